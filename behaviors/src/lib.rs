@@ -1,0 +1,1 @@
+//! The minds of simulated crews and commanders.

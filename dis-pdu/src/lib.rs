@@ -1,0 +1,1 @@
+//! DIS 6 and 7 PDUs, timestamps and dead reckoning.

@@ -1,0 +1,1 @@
+//! The simulated world, its tick, its links and its recording.

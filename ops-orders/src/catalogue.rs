@@ -1,0 +1,152 @@
+//! Every platform's and weapon's figures. All of them are notional.
+
+use serde::{Deserialize, Serialize};
+
+/// `Catalogue::default()` is the built-in one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Catalogue {
+    pub platforms: Vec<Platform>,
+    pub weapons: Vec<Weapon>,
+}
+
+/// An index into [`Catalogue::platforms`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct PlatformId(pub u16);
+
+/// An index into [`Catalogue::weapons`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct WeaponId(pub u16);
+
+/// Kind, domain, country, category, subcategory, specific and extra.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct DisType(pub [u16; 7]);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Platform {
+    pub name: String,
+    pub dis_type: DisType,
+    /// Earlier codes, still accepted on receipt.
+    pub former_dis_types: Vec<DisType>,
+    pub class: Class,
+    pub protection: Protection,
+    /// The share of a sensor's range at which this platform can be made out.
+    pub signature: f64,
+    pub mobility: Mobility,
+    pub sensor: Sensor,
+    pub loads: Vec<Load>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Class {
+    Helicopter,
+    Aeroplane,
+    Vehicle,
+    Infantry,
+    Ship,
+}
+
+impl Class {
+    pub fn flies(self) -> bool {
+        matches!(self, Class::Helicopter | Class::Aeroplane)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Protection {
+    None,
+    Light,
+    Heavy,
+}
+
+/// The fields from `climb_mps` on are above zero for aircraft, and zero for the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mobility {
+    pub top_speed_mps: f64,
+    pub cruise_mps: f64,
+    pub acceleration_mps2: f64,
+    /// How fast it turns on the spot, or at a crawl.
+    pub turn_deg_per_s: f64,
+    pub climb_mps: f64,
+    pub descent_mps: f64,
+    pub bank_deg: f64,
+    /// How long a full tank lasts in the cruise.
+    pub endurance_s: f64,
+    /// An aeroplane cannot fly slower than this. Zero for a helicopter.
+    pub least_speed_mps: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Sensor {
+    pub kind: SensorKind,
+    pub range_m: f64,
+    pub field_of_view_deg: f64,
+    /// Above the entity's origin.
+    pub height_m: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum SensorKind {
+    /// Limited by light and by visibility.
+    Optical,
+    /// Sees in the dark, and farther than the eye through haze.
+    Thermal,
+    /// Limited by neither.
+    Radar,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Load {
+    pub weapon: WeaponId,
+    pub rounds: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Weapon {
+    pub name: String,
+    pub dis_type: DisType,
+    pub kind: WeaponKind,
+    pub against_ground: bool,
+    pub against_air: bool,
+    pub least_range_m: f64,
+    pub range_m: f64,
+    pub speed_mps: f64,
+    /// Rounds in one burst or salvo. The chances below are for all of them together.
+    pub burst: u16,
+    /// From first seeing a target to being ready to fire on it.
+    pub aim_s: f64,
+    /// Between bursts.
+    pub reload_s: f64,
+    pub hit_chance_near: f64,
+    pub hit_chance_far: f64,
+    /// The chance that a hit destroys a target with no, light and heavy protection.
+    pub kill_chance: [f64; 3],
+    /// How far a burst beside an unprotected target can harm it.
+    pub blast_m: f64,
+    /// The DIS warhead code.
+    pub warhead: u16,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum WeaponKind {
+    Gun,
+    Rocket,
+    /// It needs a laser spot on its target until it hits: the shooter's, or anyone else's.
+    LaserMissile,
+    /// It needs the shooter to see its target until it hits.
+    CommandMissile,
+    /// It needs only its own view of the target.
+    HomingMissile,
+}
+
+impl WeaponKind {
+    pub fn is_missile(self) -> bool {
+        !matches!(self, WeaponKind::Gun | WeaponKind::Rocket)
+    }
+}

@@ -1,0 +1,1 @@
+//! Scenarios, operations orders and the platform catalogue.

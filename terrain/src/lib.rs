@@ -1,0 +1,1 @@
+//! Coordinates, elevation, line of sight, cover and routes.
