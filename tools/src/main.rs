@@ -1,12 +1,58 @@
-//! The `sortie` command.
+//! The `sortie` command. Each subcommand is a module with its arguments and a `run` function.
 
-use clap::Parser;
+// `println!` panics on a closed pipe; `writeln!(io::stdout(), ..)?` ends quietly.
+#![warn(clippy::print_stdout)]
+
+mod failure;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{ArgAction, Parser, Subcommand};
+use tracing::Level;
+
+use failure::Failure;
 
 /// Computer-generated helicopter forces for DIS exercises.
 #[derive(Parser)]
-#[command(version)]
-struct Cli {}
+#[command(name = "sortie", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log more to standard error; repeat for still more
+    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 900)]
+    verbose: u8,
+}
 
-fn main() {
-    Cli::parse();
+#[derive(Subcommand)]
+enum Command {
+    /// Print the built-in catalogue of platforms and weapons
+    Catalogue,
+}
+
+impl Command {
+    fn run(self) -> Result<(), Failure> {
+        match self {
+            Command::Catalogue => {
+                Ok(io::stdout().write_all(include_bytes!("../../ops-orders/catalogue.toml"))?)
+            }
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = match cli.verbose {
+        0 => Level::INFO,
+        1 => Level::DEBUG,
+        _ => Level::TRACE,
+    };
+    tracing_subscriber::fmt()
+        .with_writer(io::stderr)
+        .with_max_level(level)
+        .with_target(false)
+        .without_time()
+        .log_internal_errors(false)
+        .init();
+    cli.command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }
