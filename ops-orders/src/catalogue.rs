@@ -1,5 +1,9 @@
 //! Every platform's and weapon's figures. All of them are notional.
 
+mod file;
+mod lookup;
+mod rules;
+
 use serde::{Deserialize, Serialize};
 
 /// `Catalogue::default()` is the built-in one.
@@ -19,13 +23,16 @@ pub struct WeaponId(pub u16);
 
 /// Kind, domain, country, category, subcategory, specific and extra.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct DisType(pub [u16; 7]);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Platform {
     pub name: String,
     pub dis_type: DisType,
     /// Earlier codes, still accepted on receipt.
+    #[serde(default)]
     pub former_dis_types: Vec<DisType>,
     pub class: Class,
     pub protection: Protection,
@@ -33,6 +40,7 @@ pub struct Platform {
     pub signature: f64,
     pub mobility: Mobility,
     pub sensor: Sensor,
+    #[serde(default)]
     pub loads: Vec<Load>,
 }
 

@@ -49,12 +49,28 @@ pub enum Talk {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Task {
     /// It has a route, a destination, or both.
-    Move { route: Option<Measure>, to: Option<Measure>, pace: Pace, on_contact: Option<OnContact> },
+    Move {
+        route: Option<Measure>,
+        to: Option<Measure>,
+        pace: Pace,
+        on_contact: Option<OnContact>,
+    },
     /// `until` is the share of the enemy there to destroy.
-    AttackByFire { from: Option<Measure>, into: Measure, until: f64 },
-    Return { route: Option<Measure>, pace: Pace, on_contact: Option<OnContact> },
+    AttackByFire {
+        from: Option<Measure>,
+        into: Measure,
+        until: f64,
+    },
+    Return {
+        route: Option<Measure>,
+        pace: Pace,
+        on_contact: Option<OnContact>,
+    },
     /// A task that no role here can carry out. The unit declines it.
-    Unsupported { name: String, points: Vec<LatLon> },
+    Unsupported {
+        name: String,
+        points: Vec<LatLon>,
+    },
 }
 
 /// What the order leaves out, the commander chooses.

@@ -98,7 +98,8 @@ impl Hostility {
         if one == other || one.is_neutral() || other.is_neutral() {
             return false;
         }
-        let stated = self.exceptions.iter().find(|&&(a, b, _)| (a, b) == (one, other) || (b, a) == (one, other));
+        let stated =
+            self.exceptions.iter().find(|&&(a, b, _)| (a, b) == (one, other) || (b, a) == (one, other));
         stated.map_or(one.0 % 3 != other.0 % 3, |&(_, _, hostile)| hostile)
     }
 }

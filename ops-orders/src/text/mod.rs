@@ -1,0 +1,12 @@
+//! What every format that people type shares: files, spelling, quantities, times, and saying what is wrong.
+
+mod problem;
+pub mod quantity;
+mod source;
+pub(crate) mod spelling;
+mod time;
+
+pub(crate) use problem::Log;
+pub use problem::{Mistake, Problem, Problems};
+pub(crate) use source::Source;
+pub use source::Spot;

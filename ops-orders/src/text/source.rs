@@ -1,0 +1,112 @@
+//! The text of a file, and places in it.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::Arc;
+
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use quick_xml::events::Event;
+
+use super::{Mistake, Problem};
+
+const MOST_MEGABYTES: usize = 16;
+
+/// Every line of `text` ends in `\n`, however it was saved.
+#[derive(Debug)]
+pub(crate) struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    /// A file that cannot be read is reported at `named_at`, where another file names it.
+    pub fn open(path: &Path, named_at: Option<&Spot>) -> Result<Arc<Self>, Problem> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        let limit = (MOST_MEGABYTES << 20) as u64;
+        if let Err(error) = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
+            let cure = match named_at {
+                Some(_) => "check the path, which starts from this file's folder",
+                None => "check the path",
+            };
+            let mistake = Mistake::new(format!("cannot read {name}: {error}"), cure);
+            return Err(Problem::new(named_at.cloned(), mistake));
+        }
+        Self::decode(name, &bytes, declared_encoding(&bytes))
+    }
+
+    pub fn from_text(name: &str, text: &str) -> Result<Arc<Self>, Problem> {
+        Self::decode(name.to_owned(), text.as_bytes(), UTF_8)
+    }
+
+    /// A byte-order mark overrules `encoding`.
+    fn decode(name: String, bytes: &[u8], encoding: &'static Encoding) -> Result<Arc<Self>, Problem> {
+        if bytes.len() > MOST_MEGABYTES << 20 {
+            let cause = format!("{name} is larger than the limit of {MOST_MEGABYTES} MB");
+            return Err(Problem::new(
+                None,
+                Mistake::new(cause, "check that it is the right file, or split it"),
+            ));
+        }
+        let (text, encoding, damaged) = encoding.decode(bytes);
+        let source = Arc::new(Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") });
+        match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| damaged) {
+            Some(at) => Err(source.spot(at..at).problem(Mistake::new(
+                format!("this is not {} text", encoding.name()),
+                "save the file as UTF-8, or name its encoding in its XML declaration",
+            ))),
+            None => Ok(source),
+        }
+    }
+
+    pub fn spot(self: &Arc<Self>, range: Range<usize>) -> Spot {
+        Spot { source: Arc::clone(self), range }
+    }
+}
+
+/// What the opening of an XML file says of its encoding.
+fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
+    let label = match bytes {
+        [b'<', 0, ..] => return UTF_16LE,
+        [0, b'<', ..] => return UTF_16BE,
+        _ => match quick_xml::Reader::from_reader(bytes.trim_ascii_start()).read_event() {
+            Ok(Event::Decl(declaration)) => declaration.encoding().and_then(Result::ok).map(String::from),
+            _ => None,
+        },
+    };
+    // A declaration that could be read as ASCII is not in UTF-16, whatever it claims.
+    label.and_then(|label| Encoding::for_label(label.as_bytes())).map_or(UTF_8, Encoding::output_encoding)
+}
+
+/// A stretch of a file. It is displayed as `file:line`.
+#[derive(Clone)]
+pub struct Spot {
+    pub(crate) source: Arc<Source>,
+    pub(crate) range: Range<usize>,
+}
+
+impl Spot {
+    pub fn problem(&self, mistake: Mistake) -> Problem {
+        Problem::new(Some(self.clone()), mistake)
+    }
+
+    /// Counted from 1.
+    pub fn line(&self) -> usize {
+        1 + self.source.text.as_bytes().iter().take(self.range.start).filter(|&&byte| byte == b'\n').count()
+    }
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.source.name, self.line())
+    }
+}
+
+impl fmt::Debug for Spot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
