@@ -23,6 +23,33 @@ pub enum Algorithm {
     Other(u8),
 }
 
+impl From<u8> for Algorithm {
+    #[inline]
+    fn from(code: u8) -> Self {
+        use Algorithm::*;
+        const BY_CODE: [Algorithm; 10] = [Other(0), Static, Fpw, Rpw, Rvw, Fvw, Fpb, Rpb, Rvb, Fvb];
+        BY_CODE.get(usize::from(code)).copied().unwrap_or(Other(code))
+    }
+}
+
+impl From<Algorithm> for u8 {
+    #[inline]
+    fn from(algorithm: Algorithm) -> u8 {
+        match algorithm {
+            Algorithm::Static => 1,
+            Algorithm::Fpw => 2,
+            Algorithm::Rpw => 3,
+            Algorithm::Rvw => 4,
+            Algorithm::Fvw => 5,
+            Algorithm::Fpb => 6,
+            Algorithm::Rpb => 7,
+            Algorithm::Rvb => 8,
+            Algorithm::Fvb => 9,
+            Algorithm::Other(code) => code,
+        }
+    }
+}
+
 impl Algorithm {
     fn rotates(self) -> bool {
         matches!(self, Self::Rpw | Self::Rvw | Self::Rpb | Self::Rvb)
