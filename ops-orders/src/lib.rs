@@ -1,13 +1,36 @@
 //! Scenarios, operations orders and the platform catalogue.
+//!
+//! [`Scenario`], [`Order`] and [`Catalogue`] are plain data. [`Reading`] makes them from Sortie's XML, or
+//! gives all the [`Problems`] in it, each with its file, its line and its cure. Nothing here simulates.
+//!
+//! ```
+//! use sortie_ops_orders::Reading;
+//!
+//! let text = r#"
+//!   <scenario name="Ferry">
+//!     <force side="friendly">
+//!       <unit name="A CO" at="35.94,-120.87"><platform type="AH-64D" count="2"/></unit>
+//!     </force>
+//!     <opord id="BN-1" to="a co">
+//!       <execution><move to="35.90,-120.97" speed="100 kt"/><return/></execution>
+//!     </opord>
+//!   </scenario>"#;
+//! let scenario = Reading::from_text("ferry.xml", text)?.scenario;
+//! assert_eq!(scenario.units[0].members[1].marking, "A CO/2");
+//! assert_eq!(scenario.orders[0].to, "A CO");
+//! # Ok::<(), sortie_ops_orders::Problems>(())
+//! ```
 
 mod catalogue;
+mod native;
 mod order;
+mod reading;
 mod scenario;
 mod shape;
-#[allow(dead_code)]
 mod text;
 
 pub use catalogue::*;
 pub use order::*;
+pub use reading::{Aboard, Reading, RemoteUnit};
 pub use scenario::*;
 pub use text::{Mistake, Problem, Problems, Spot, quantity};

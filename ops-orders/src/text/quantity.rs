@@ -20,6 +20,7 @@ struct Dimension {
 }
 
 pub(crate) const LONGEST_S: f64 = 366.0 * 86_400.0;
+pub const KNOT_MPS: f64 = 1852.0 / 3600.0;
 
 const LENGTH: Dimension = Dimension {
     name: "a distance",
@@ -54,7 +55,7 @@ const SPEED: Dimension = Dimension {
     most: (3000.0, "3000 m/s"),
     units: &[
         (1.0, "m/s mps metrespersecond meterspersecond"),
-        (1852.0 / 3600.0, "kt kts kn knot knots"),
+        (KNOT_MPS, "kt kts kn knot knots"),
         (1.0 / 3.6, "km/h km/hr kmh kph kilometresperhour kilometersperhour"),
         (0.44704, "mph milesperhour"),
     ],

@@ -1,0 +1,215 @@
+//! The five paragraphs of an order, and its tasks.
+
+use sortie_terrain::LatLon;
+
+use super::units::Known;
+use super::{Element, Names, Reader, Value};
+use crate::text::spelling::{same_word, tidy};
+use crate::text::{Mistake, quantity};
+use crate::{EnemyReport, FlightMode, Measure, Member, OnContact, Order, Pace, Start, Talk, Task};
+
+/// Who gives an order that doesn't say.
+const HEADQUARTERS: &str = "HQ";
+/// The share of the enemy to destroy when an order doesn't say.
+const USUAL_SHARE: f64 = 0.7;
+const MOST_TASKS: usize = 1000;
+
+impl Reader<'_> {
+    pub(super) fn orders(&mut self, elements: &[&Element]) {
+        let mut nets = Names::default();
+        let scenario = &self.reading.scenario;
+        for order in &scenario.orders {
+            self.order_ids.set(&order.id, order.start == Start::OnOrder);
+        }
+        let in_use = scenario.orders.iter().filter_map(|order| order.net.as_ref());
+        in_use.chain(scenario.nets.iter().map(|net| &net.name)).for_each(|name| nets.set(name, ()));
+
+        for (at, element) in (scenario.orders.len()..).zip(elements) {
+            let mut order = self.within_order(at, |reader| reader.order(element, at));
+            if let Some(net) = &mut order.net {
+                match nets.get(net) {
+                    Some((spelling, ())) => net.clone_from(spelling),
+                    None => nets.set(net, ()),
+                }
+            }
+            self.reading.scenario.orders.push(order);
+        }
+    }
+
+    fn order(&mut self, element: &Element, at: usize) -> Order {
+        let field = |paragraph, name| element.child(paragraph)?.get(name);
+        let start = self.start(field("execution", "start"));
+        let id = self.name(element.get("id"));
+        if let Some((id, written)) = id.as_ref().zip(element.get("id")) {
+            // An unreadable start is no reason to doubt a <release> as well.
+            let waits = start.is_none_or(|start| start == Start::OnOrder);
+            self.order_ids.declare(id, waits, "an order with the id", &written.spot, &mut self.log);
+        }
+        let approvals = [("automatic", false), ("required", true)];
+        let approval = field("execution", "approval");
+        if let Some((true, approval)) = self.keyword(approval, "a kind of approval", &approvals).zip(approval)
+        {
+            let cure = "remove it; to hold the unit, use start=\"on-order\" and a <release>";
+            self.log.add(&approval.spot, "approval=\"required\" is not supported", cure);
+        }
+        let from = self.name(element.get("from")).unwrap_or_else(|| HEADQUARTERS.into());
+        let (to, unit) = self.addressee(element.get("to")).unwrap_or_default();
+        let talks =
+            [("everything", Talk::Everything), ("selective", Talk::Selective), ("silence", Talk::Silence)];
+        let reports = element.all("situation").flat_map(|situation| &situation.children);
+        Order {
+            id: id.unwrap_or_default(),
+            from: self.units.get(&from).map_or(from, |(spelling, _)| spelling.clone()),
+            overlay: self.overlay(at, &element.spot),
+            enemy: reports.filter_map(|report| self.enemy(report)).collect(),
+            mission: element
+                .child("mission")
+                .and_then(|mission| mission.text.as_ref())
+                .map(|text| tidy(&text.text))
+                .unwrap_or_default(),
+            start: start.unwrap_or(Start::Now),
+            tasks: self.tasks(element, &to, unit),
+            bingo_fuel: self.parsed(field("sustainment", "bingo-fuel"), bingo_fuel),
+            net: self.name(field("signal", "net")),
+            talk: self.keyword(field("signal", "talk"), "a way to talk", &talks).unwrap_or_default(),
+            to,
+        }
+    }
+
+    fn start(&mut self, value: Option<&Value>) -> Option<Start> {
+        match value.map(|value| value.text.as_str()) {
+            None => Some(Start::Now),
+            Some(text) if text.starts_with(char::is_alphabetic) && !text.contains('+') => {
+                self.keyword(value, "a start or a time", &[("now", Start::Now), ("on-order", Start::OnOrder)])
+            }
+            Some(_) => self.moment(value).map(Start::At),
+        }
+    }
+
+    /// Without a scenario, any name is taken on trust.
+    fn addressee(&mut self, value: Option<&Value>) -> Option<(String, Option<Known>)> {
+        if self.reading.orders_only {
+            return Some((self.name(value)?, None));
+        }
+        self.own_unit(value?).map(|(name, unit)| (name, Some(unit)))
+    }
+
+    fn enemy(&mut self, element: &Element) -> Option<EnemyReport> {
+        let platform = self.platform(element.get("type"));
+        let count = self.number(element.get("count"), "a count", Member::LAST_NUMBER).unwrap_or(1).into();
+        let at = self.area(element.get("at"));
+        Some(EnemyReport { platform: platform?, count, at: at? })
+    }
+
+    fn tasks(&mut self, order: &Element, name: &str, unit: Option<Known>) -> Vec<Task> {
+        let Some(execution) = order.child("execution") else {
+            self.lacks(order, "its <execution>", "add one, with the tasks in it");
+            return Vec::new();
+        };
+        if execution.children.is_empty() {
+            self.lacks(execution, "a task", "add a <move>, an <attack-by-fire> or a <return>");
+        } else if let Some(extra) = execution.children.get(MOST_TASKS) {
+            self.log.add(
+                &extra.spot,
+                format!("there are more tasks than the limit of {MOST_TASKS}"),
+                "split the order",
+            );
+        }
+        execution.children.iter().take(MOST_TASKS).filter_map(|task| self.task(task, name, unit)).collect()
+    }
+
+    fn task(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Option<Task> {
+        let route = self.route(element.get("route"));
+        let pace = self.pace(element, name, unit);
+        let reactions = [("bypass", OnContact::Bypass), ("destroy", OnContact::Destroy)];
+        let on_contact = self.keyword(element.get("on-contact"), "an action on contact", &reactions);
+        let unsupported = |points| Task::Unsupported { name: element.name.into(), points };
+        Some(match element.name {
+            "move" => {
+                if element.get("route").or(element.get("to")).is_none() {
+                    self.lacks(
+                        element,
+                        "a way to go",
+                        "give it a route, a destination with to=\"…\", or both",
+                    );
+                }
+                Task::Move { route, to: self.area(element.get("to")), pace, on_contact }
+            }
+            "attack-by-fire" => {
+                let until = self.positive(element.get("until"), share_destroyed).unwrap_or(USUAL_SHARE);
+                Task::AttackByFire {
+                    from: self.area(element.get("from")),
+                    into: self.area(element.get("into"))?,
+                    until,
+                }
+            }
+            "return" => Task::Return { route, pace, on_contact },
+            "lift" => {
+                self.addressee(element.get("troops"));
+                self.addressee(element.get("escort"));
+                let stops = [self.area(element.get("link-up")), route, self.area(element.get("into"))];
+                let mut points: Vec<_> = stops.iter().flatten().flat_map(Measure::waypoints).collect();
+                points.dedup();
+                unsupported(points)
+            }
+            _ => unsupported(
+                element.children.iter().filter_map(|target| self.target(target)).flatten().collect(),
+            ),
+        })
+    }
+
+    fn pace(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Pace {
+        let modes = [
+            ("low-level", FlightMode::LowLevel),
+            ("contour", FlightMode::Contour),
+            ("nap-of-the-earth", FlightMode::NapOfTheEarth),
+            ("NOE", FlightMode::NapOfTheEarth),
+        ];
+        let pace = Pace {
+            speed_mps: self.positive(element.get("speed"), quantity::metres_per_second),
+            mode: self.keyword(element.get("mode"), "a flight mode", &modes),
+        };
+        let Some(unit) = unit else { return pace };
+        if let Some((speed_mps, Value { text, spot })) = pace.speed_mps.zip(element.get("speed")) {
+            let knots = |mps| mps / quantity::KNOT_MPS;
+            if speed_mps > unit.top_speed_mps {
+                let cure = format!("its top speed is {} kt", knots(unit.top_speed_mps).floor());
+                self.log.add(spot, format!("{name} cannot go as fast as {text}"), cure);
+            } else if speed_mps < unit.least_speed_mps {
+                let cure = format!("its least speed is {} kt", knots(unit.least_speed_mps).ceil());
+                self.log.add(spot, format!("{name} cannot fly as slowly as {text}"), cure);
+            }
+        }
+        if let Some(mode) = element.get("mode").filter(|_| !unit.flies) {
+            self.note(&mode.spot, format!("{name} does not fly"), "its flight mode has no effect");
+        }
+        pace
+    }
+
+    fn target(&mut self, element: &Element) -> Option<Vec<LatLon>> {
+        self.positive(element.get("radius"), quantity::metres);
+        let places = element.get("at").or(element.text.as_ref());
+        if places.is_none() {
+            self.lacks(element, "its place", "add at=\"lat,lon\"");
+        }
+        self.places(places?)
+    }
+}
+
+/// `70% destroyed`, `70%`, or `destroyed` for all.
+fn share_destroyed(text: &str) -> Result<f64, Mistake> {
+    let text = text.to_lowercase();
+    match text.trim_end_matches("destroyed").trim_end() {
+        all if all.is_empty() || same_word(all, "all") => Ok(1.0),
+        share => quantity::share(share),
+    }
+}
+
+fn bingo_fuel(text: &str) -> Result<f64, Mistake> {
+    match quantity::share(text)? {
+        1.0 => {
+            Err(Mistake::new("a unit that turns for home on a full tank never leaves", "write it like 25%"))
+        }
+        share => Ok(share),
+    }
+}
