@@ -1,1 +1,4 @@
 //! The simulated world, its tick, its links and its recording.
+
+pub mod dis;
+pub mod traffic;
