@@ -1,0 +1,56 @@
+# `make demo` and `make test` do all the set-up on a Debian machine that has Rust.
+
+BUILD_PACKAGES := gcc libc6-dev pkg-config libgdal-dev
+TEST_PACKAGES := tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
+PYTHON_PACKAGES := opendis==1.0 ruff==0.17.8 mypy==2.5.0
+
+VENV := target/venv
+PYTHON_FILES = $(shell find . \( -name target -o -name '.?*' \) -prune -o -name '*.py' -print)
+
+.PHONY: demo build test lint build-packages test-packages rust-tools venv
+.NOTPARALLEL:
+
+demo: build
+	cargo run --release --locked --quiet -p sortie -- demo
+
+build: build-packages
+	cargo build --release --locked -p sortie
+
+test: lint
+	cargo test --workspace --locked
+
+lint: test-packages rust-tools venv
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
+	$(if $(PYTHON_FILES),$(VENV)/bin/mypy --ignore-missing-imports $(PYTHON_FILES))
+
+build-packages: WANTED := $(BUILD_PACKAGES)
+test-packages: WANTED := $(BUILD_PACKAGES) $(TEST_PACKAGES)
+build-packages test-packages:
+	@if ! command -v apt-get >/dev/null; then \
+		echo "This is not Debian, so install the likes of these yourself: $(WANTED)"; exit 0; \
+	fi; \
+	missing=; \
+	for package in $(WANTED); do \
+		dpkg-query -W -f '$${db:Status-Status}\n' $$package 2>/dev/null | grep -qx installed \
+			|| missing="$$missing $$package"; \
+	done; \
+	[ -n "$$missing" ] || exit 0; \
+	echo "Installing system packages with apt-get:$$missing"; \
+	[ "$$(id -u)" = 0 ] && sudo= || sudo=sudo; \
+	$$sudo apt-get update -qq; \
+	$$sudo env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $$missing
+
+rust-tools:
+	@{ cargo fmt --version && cargo clippy --version; } >/dev/null 2>&1 \
+		|| { echo "Installing rustfmt and clippy with rustup"; rustup component add rustfmt clippy; }
+
+# The tests run $(VENV)/bin/python. The file `installed` says what is in it.
+venv:
+	@if [ "$$(cat $(VENV)/installed 2>/dev/null)" != "$(PYTHON_PACKAGES)" ]; then \
+		echo "Installing Python packages into $(VENV): $(PYTHON_PACKAGES)"; \
+		PATH="/usr/bin:$$PATH" python3 -m venv $(VENV) \
+			&& $(VENV)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_PACKAGES) \
+			&& echo "$(PYTHON_PACKAGES)" > $(VENV)/installed; \
+	fi
