@@ -52,6 +52,11 @@ impl Reading {
         Self::files([path])
     }
 
+    /// Whether this file holds a scenario. A pipe is not looked into, since it can be read only once.
+    pub fn is_scenario(path: &Path) -> bool {
+        path.is_file() && Source::open(path, None).is_ok_and(|source| native::is_scenario(&source))
+    }
+
     /// Reads `text` as if it were the file `name`.
     pub fn from_text(name: &str, text: &str) -> Result<Self, Problems> {
         native::read(None, [(Source::from_text(name, text), name.into())])

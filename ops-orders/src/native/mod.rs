@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 use element::{Element, Value};
 
-use crate::text::spelling::{keyword, name_key, suggest, tidy};
+use crate::text::spelling::{keyword, name_key, same_word, suggest, tidy};
 use crate::text::{Log, Mistake, Problem, Problems, Source, Spot, quantity};
 use crate::{Moment, PlatformId, Reading};
 
@@ -72,6 +72,11 @@ pub(crate) fn read(
         reader.script(root, added);
     }
     reader.log.finish().map(|()| reader.reading)
+}
+
+pub(crate) fn is_scenario(source: &Arc<Source>) -> bool {
+    xml::parse(source)
+        .is_ok_and(|(document, _)| same_word(document.root_element().tag_name().name(), "scenario"))
 }
 
 /// The root of each `<order src>`, or `None` where it cannot be read.

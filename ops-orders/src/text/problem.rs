@@ -108,6 +108,18 @@ pub struct Problems {
 }
 
 impl Problems {
+    /// All of the values, or else all of the problems.
+    pub fn gather<T>(results: impl IntoIterator<Item = Result<T, Problems>>) -> Result<Vec<T>, Problems> {
+        let (mut values, mut log) = (Vec::new(), Log::default());
+        for result in results {
+            match result {
+                Ok(value) => values.push(value),
+                Err(problems) => log.0.extend(problems.iter().cloned()),
+            }
+        }
+        log.finish().map(|()| values)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Problem> {
         [&*self.first].into_iter().chain(&self.others)
     }
@@ -171,13 +183,15 @@ impl Log {
     }
 
     pub fn finish(mut self) -> Result<(), Problems> {
+        let more = Mistake::new("there may be more problems", "mend these first");
         let is_full = self.is_full();
+        self.0.retain(|problem| problem.mistake != more);
         let place =
             |problem: &Problem| problem.spot.as_ref().map(|at| (at.source.name.clone(), at.range.start));
         self.0.sort_by_cached_key(place);
         self.0.dedup_by(|a, b| a.mistake == b.mistake && place(a) == place(b));
         if is_full {
-            self.0.push(Problem::new(None, Mistake::new("there may be more problems", "mend these first")));
+            self.0.push(Problem::new(None, more));
         }
         let mut problems = self.0.into_iter();
         problems
