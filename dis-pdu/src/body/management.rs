@@ -3,7 +3,7 @@
 use binrw::binrw;
 
 use crate::block::{block, count};
-use crate::{ClockTime, Datums, EntityId, Timestamp};
+use crate::{ClockTime, Datums, EntityId, Timestamp, VariableDatum};
 
 block! {
     /// Create Entity or Remove Entity. The entity is the one addressed.
@@ -116,4 +116,11 @@ pub struct Comment {
     pub from: EntityId,
     pub to: EntityId,
     pub datums: Datums,
+}
+
+impl Comment {
+    /// The text of all its datums, with a space between them.
+    pub fn text(&self) -> String {
+        self.datums.variable.iter().map(VariableDatum::text).collect::<Vec<_>>().join(" ")
+    }
 }

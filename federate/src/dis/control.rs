@@ -108,7 +108,6 @@ impl Comment {
     /// The comment in this PDU, unless it is meant for somebody else.
     pub(super) fn read(pdu: &sortie_dis_pdu::Comment, us: Address) -> Option<Self> {
         let for_us = pdu.to == EntityId::NONE || pdu.to.reaches(us.site, us.application);
-        let parts: Vec<_> = pdu.datums.variable.iter().map(VariableDatum::text).collect();
-        for_us.then(|| Self { from: pdu.from, text: parts.join(" ").replace(char::is_control, " ") })
+        for_us.then(|| Self { from: pdu.from, text: pdu.text().replace(char::is_control, " ") })
     }
 }

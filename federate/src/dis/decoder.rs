@@ -27,15 +27,6 @@ pub struct Inbox {
     pub notices: Vec<Notice>,
 }
 
-impl Inbox {
-    pub fn clear(&mut self) {
-        self.traffic.clear();
-        self.requests.clear();
-        self.comments.clear();
-        self.notices.clear();
-    }
-}
-
 pub struct Decoder {
     us: Participant,
     roster: Roster,

@@ -1,7 +1,22 @@
 //! Taking part in a DIS exercise.
 //!
 //! [`Encoder`] and [`Decoder`] translate between [`Traffic`](crate::traffic::Traffic) and datagrams, and have no
-//! I/O and no clock. [`Capture`] and [`Playback`] write and read files of datagrams.
+//! I/O and no clock. [`Capture`] and [`Playback`] write and read files of datagrams. A [`Link`] puts a
+//! decoder and an encoder on the network's [`Sockets`].
+//!
+//! ```
+//! use sortie_federate::dis::{Link, Network, Participant};
+//!
+//! let network = Network { listen: Some("127.0.0.1:0".parse()?), ..Network::default() };
+//! let mut link = Link::open(&network, Participant::default())?;
+//! // Between ticks:
+//! let inbox = link.drain(|_datagram| { /* capture it */ });
+//! assert!(inbox.traffic.is_empty());
+//! for request in &inbox.requests {
+//!     link.answer(request, Ok(()), jiff::Timestamp::UNIX_EPOCH, |_datagram| { /* capture it */ });
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod capture;
 mod codes;
@@ -10,10 +25,12 @@ mod decoder;
 mod diagnostics;
 mod encoder;
 mod framing;
+mod link;
 mod participant;
 mod playback;
 mod remote;
 mod roster;
+mod schedule;
 
 pub use capture::{Capture, Rotation};
 pub use control::{Ask, Comment, ORDER_DATUM, Request};
@@ -21,8 +38,10 @@ pub use decoder::{Decoder, Inbox};
 pub use diagnostics::{Counters, Notice};
 pub use encoder::Encoder;
 pub use framing::LONGEST_MESSAGE_BYTES;
+pub use link::{Backlog, Link, LinkError, Network, Sockets};
 pub use participant::{Address, Limits, OrderSender, Participant};
 pub use playback::{Playback, PlaybackError};
+pub use schedule::{Phase, Schedule};
 pub use sortie_dis_pdu::Version;
 
 use std::net::SocketAddrV4;
