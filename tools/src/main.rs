@@ -3,6 +3,7 @@
 // `println!` panics on a closed pipe; `writeln!(io::stdout(), ..)?` ends quietly.
 #![warn(clippy::print_stdout)]
 
+mod dis;
 mod failure;
 
 use std::io::{self, Write};
@@ -26,6 +27,9 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Watch, record, read and play back DIS traffic
+    #[command(subcommand)]
+    Dis(dis::Command),
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
 }
@@ -33,6 +37,7 @@ enum Command {
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
+            Command::Dis(command) => command.run(),
             Command::Catalogue => {
                 Ok(io::stdout().write_all(include_bytes!("../../ops-orders/catalogue.toml"))?)
             }
