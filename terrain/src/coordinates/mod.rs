@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 pub use geoid::{Ecef, Geoid};
 pub use text::PlaceError;
 
-const SEMI_MAJOR_M: f64 = 6_378_137.0;
-const ECCENTRICITY_SQ: f64 = 6.694_379_990_14e-3;
+pub(crate) const SEMI_MAJOR_M: f64 = 6_378_137.0;
+pub(crate) const ECCENTRICITY_SQ: f64 = 6.694_379_990_14e-3;
 /// The sphere that stands in for the ellipsoid where only its curvature matters.
 pub(crate) const EARTH_RADIUS_M: f64 = 6_371_008.8;
 
@@ -29,6 +29,12 @@ pub struct LatLon {
 impl LatLon {
     pub const fn new(lat_deg: f64, lon_deg: f64) -> Self {
         Self { lat_deg, lon_deg }
+    }
+
+    /// Whether the figures are numbers, and the latitude is possible.
+    #[inline]
+    pub(crate) fn is_on_earth(self) -> bool {
+        self.lat_deg.abs() <= 90.0 && self.lon_deg.abs() <= 540.0
     }
 
     /// The way to `other` on a constant heading. It is the exact opposite of the way back.
@@ -156,7 +162,7 @@ pub(crate) fn wrapped_deg(lon_deg: f64) -> f64 {
 
 /// Taylor's series, within 7e-9 from pole to pole and never zero. It is several times quicker than libm.
 #[inline]
-fn cos_latitude(lat_deg: f64) -> f64 {
+pub(crate) fn cos_latitude(lat_deg: f64) -> f64 {
     let x2 = lat_deg.to_radians() * lat_deg.to_radians();
     let x4 = x2 * x2;
     let low = (1.0 - x2 * 0.5) + x4 * (1.0 / 24.0 - x2 * (1.0 / 720.0));

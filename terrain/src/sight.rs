@@ -1,0 +1,58 @@
+//! Lines of sight, and other questions about the ground between two places.
+
+use crate::coordinates::{Geodetic, LatLon};
+use crate::surface::Terrain;
+use crate::surface::gauge::Gauge;
+use crate::surface::track::{Parabola, Track};
+
+/// A line that dips less than this into the ground is clear, so that a point on the surface can be seen.
+pub(crate) const GRAZE_M: f64 = 1e-3;
+/// Ground nearer than this counts as this far away when a climb is worked out.
+const LEAST_RUN_M: f64 = 15.0;
+
+impl Terrain {
+    /// Whether the straight line between two points stays above the ground. It is the same both ways.
+    pub fn sees(&self, a: Geodetic, b: Geodetic) -> Option<bool> {
+        if !(a.height_msl_m.is_finite() && b.height_msl_m.is_finite()) {
+            return None;
+        }
+        // One order for both directions, so that both round alike.
+        let key = |end: Geodetic| (end.height_msl_m, end.place.lat_deg, end.place.lon_deg);
+        let (low, high) = if key(a) <= key(b) { (a, b) } else { (b, a) };
+        let track = Track::new(low.place, high.place);
+        let line = track.sight_line(low.height_msl_m, high.height_msl_m, self.refraction);
+        Some(self.survey(&track, Gauge { greatest: GRAZE_M, ..Gauge::above(line) }, GRAZE_M)? <= GRAZE_M)
+    }
+
+    /// The highest ground on the way, ends included, above sea level.
+    pub fn highest_between(&self, from: LatLon, to: LatLon) -> Option<f64> {
+        self.survey(&Track::new(from, to), Gauge::above(Parabola::default()), f64::INFINITY)
+    }
+
+    /// The least steady climb from `from`, in metres up a metre along, that stays `clearance_m` above
+    /// the ground all the way to `to`. It is negative where the ground falls away.
+    ///
+    /// Ground within 15 m counts as 15 m away, so the answer is finite for one who is already too low.
+    pub fn climb_to_clear(&self, from: Geodetic, to: LatLon, clearance_m: f64) -> Option<f64> {
+        let level = Parabola { start: from.height_msl_m - clearance_m, ..Parabola::default() };
+        let gauge = Gauge::swinging(level, from.place.distance_m(to), LEAST_RUN_M);
+        self.survey(&Track::new(from.place, to), gauge, f64::INFINITY)
+    }
+
+    /// The height over `place` above which `target` is seen. It is never below the ground.
+    pub fn sight_height_msl_m(&self, place: LatLon, target: Geodetic) -> Option<f64> {
+        let ground_m = self.height_msl_m(place)?;
+        let track = Track::new(target.place, place);
+        let line = track.sight_line(target.height_msl_m + GRAZE_M, ground_m, self.refraction);
+        let gauge = Gauge { greatest: 0.0, ..Gauge::swinging(line, 1.0, 1e-6) };
+        Some(ground_m + self.survey(&track, gauge, f64::INFINITY)?)
+    }
+
+    /// The height over `place` below which it is hidden from all of `eyes`: the height of the ground
+    /// where there is no cover, and infinite when there are no eyes.
+    pub fn mask_height_msl_m(&self, place: LatLon, eyes: &[Geodetic]) -> Option<f64> {
+        self.height_msl_m(place)?;
+        eyes.iter()
+            .try_fold(f64::INFINITY, |mask_m, &eye| Some(mask_m.min(self.sight_height_msl_m(place, eye)?)))
+    }
+}
