@@ -1,1 +1,3 @@
 //! The minds of simulated crews and commanders.
+
+pub mod reasoning;

@@ -1,0 +1,3 @@
+//! General reasoning, which knows no helicopters.
+
+pub mod planning;

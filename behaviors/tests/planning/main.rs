@@ -1,0 +1,3 @@
+//! The planner, through its public interface.
+
+mod repairing;
