@@ -1,7 +1,5 @@
 //! A PDU as a whole, and the datagrams that carry one or several.
 
-use std::io::Cursor;
-
 use binrw::BinWrite;
 use bytes::BytesMut;
 
@@ -143,19 +141,21 @@ impl Pdus<'_> {
             Block::get(&mut &bytes[..HEADER_BYTES]);
         let header = Header { version: version.try_into()?, exercise, family, timestamp, status, padding };
         let declared = usize::from(length);
-        if let Some(fields) = bytes.get(HEADER_BYTES..declared) {
-            self.go_on_from(start + declared);
-            let mut reader = Cursor::new(fields);
-            if let Ok(body) = Body::read(&mut reader, pdu_type, header.version) {
-                let rest = &fields[reader.position() as usize..];
-                return Ok(Pdu {
-                    header,
-                    body,
-                    rest: if rest.is_empty() { Vec::new() } else { rest.to_vec() },
-                });
-            }
-        }
-        self.read_despite_length(start, header, pdu_type, declared)
+        let Some(fields) = bytes.get(HEADER_BYTES..declared) else {
+            return self.read_despite_length(start, header, pdu_type, declared);
+        };
+        self.go_on_from(start + declared);
+        Body::read(
+            fields,
+            pdu_type,
+            header.version,
+            #[inline(always)]
+            move |read| match read {
+                Some((body, [])) => Ok(Pdu { header, body, rest: Vec::new() }),
+                Some((body, rest)) => Ok(Pdu { header, body, rest: rest.to_vec() }),
+                None => self.read_despite_length(start, header, pdu_type, declared),
+            },
+        )
     }
 
     #[cold]
@@ -176,12 +176,13 @@ impl Pdus<'_> {
         if self.next.is_some_and(|next| self.starts_pdu(next)) {
             return Err(error);
         }
-        let mut reader = Cursor::new(&self.datagram[start + HEADER_BYTES..]);
         self.next = None;
-        match Body::read(&mut reader, pdu_type, header.version) {
-            Ok(Body::Unknown { .. }) | Err(_) => Err(error),
-            Ok(body) => {
-                self.go_on_from(start + HEADER_BYTES + reader.position() as usize);
+        let fields = &self.datagram[start + HEADER_BYTES..];
+        match Body::read(fields, pdu_type, header.version, |read| read.map(|(body, rest)| (body, rest.len())))
+        {
+            Some((Body::Unknown { .. }, _)) | None => Err(error),
+            Some((body, left)) => {
+                self.go_on_from(self.datagram.len() - left);
                 Ok(Pdu { header, body, rest: Vec::new() })
             }
         }

@@ -99,7 +99,10 @@ impl BinWrite for EntityState {
             capabilities: self.capabilities,
         };
         block.write_be(writer)?;
-        self.parameters.iter().try_for_each(|parameter| parameter.write_be(writer))
+        for parameter in &self.parameters {
+            parameter.write_be(writer)?;
+        }
+        Ok(())
     }
 }
 

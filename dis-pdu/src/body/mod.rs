@@ -10,10 +10,24 @@ pub mod warfare;
 
 use std::io::Cursor;
 
-use binrw::{BinRead, BinResult, BinWrite};
+use binrw::{BinRead, BinResult, BinWrite, Endian};
 
 use crate::Version;
 use crate::block::Appender;
+
+#[inline(always)]
+fn read_as<T: BinRead, R>(
+    bytes: &[u8],
+    args: T::Args<'_>,
+    variant: impl FnOnce(T) -> Body,
+    then: impl FnOnce(Option<(Body, &[u8])>) -> R,
+) -> R {
+    let mut reader = Cursor::new(bytes);
+    match T::read_options(&mut reader, Endian::Big, args) {
+        Ok(body) => then(Some((variant(body), &bytes[reader.position() as usize..]))),
+        Err(_) => then(None),
+    }
+}
 
 macro_rules! bodies {
     ($version:ident; $($pdu_type:literal, $family:literal: $name:ident($body:ty) $($args:expr)?;)*) => {
@@ -51,12 +65,19 @@ macro_rules! bodies {
                 }
             }
 
+            /// Hands `then` the body, if it is sound, and the bytes behind it. Each type gets its own copy of
+            /// `then`, so a body is built where it will stay: moving one costs more than reading it.
             #[inline(always)]
-            pub(crate) fn read(reader: &mut Cursor<&[u8]>, pdu_type: u8, $version: Version) -> BinResult<Self> {
-                Ok(match pdu_type {
-                    $($pdu_type => Self::$name(<$body>::read_be_args(reader, ($($args,)?))?),)*
-                    _ => Self::Unknown { pdu_type },
-                })
+            pub(crate) fn read<R>(
+                bytes: &[u8],
+                pdu_type: u8,
+                $version: Version,
+                then: impl FnOnce(Option<(Self, &[u8])>) -> R,
+            ) -> R {
+                match pdu_type {
+                    $($pdu_type => read_as::<$body, R>(bytes, ($($args,)?), Self::$name, then),)*
+                    _ => then(Some((Self::Unknown { pdu_type }, bytes))),
+                }
             }
 
             #[inline(always)]

@@ -39,7 +39,7 @@ pub enum Ask {
     },
     Create,
     Remove,
-    /// The bytes of an order's file.
+    /// The bytes of an order's file, in UTF-8.
     Order(Vec<u8>),
 }
 
@@ -67,7 +67,9 @@ impl Request {
             Body::SetData(pdu) => {
                 let mut parts = pdu.datums.variable.iter().filter(|datum| datum.id == ORDER_DATUM).peekable();
                 parts.peek()?;
-                let order = parts.flat_map(|datum| datum.value.bytes()).copied().collect();
+                // Senders in C count the zero that ends their text.
+                let order =
+                    parts.flat_map(|datum| datum.value.bytes()).copied().filter(|&byte| byte != 0).collect();
                 (pdu.from, pdu.to, pdu.request, Ask::Order(order))
             }
             _ => return None,

@@ -8,6 +8,7 @@ use sortie_terrain::{Ecef, Geoid, LatLon};
 
 use super::diagnostics::Diagnostics;
 use super::framing::{OtherFormat, Reassembly};
+use super::rate::Rate;
 use super::remote::{self, Absurd};
 use super::roster::Roster;
 use super::{Address, Ask, Comment, Counters, Datagram, Notice, Participant, Request, codes};
@@ -17,6 +18,9 @@ use crate::traffic::{EntityUpdate, Traffic};
 const SILENCE_AT_FIRST: Duration = Duration::from_secs(10);
 /// Once somebody has been heard, they may be sending as seldom as once a minute.
 const SILENCE_LATER: Duration = Duration::from_secs(65);
+/// Each request is answered, and each comment is logged.
+const REQUESTS_PER_SECOND: u32 = 10_000;
+const COMMENTS_PER_SECOND: u32 = 100;
 
 /// What has arrived, each in its order of arrival.
 #[derive(Debug, Default)]
@@ -34,20 +38,26 @@ pub struct Decoder {
     pub(super) diagnostics: Diagnostics,
     on_terrain: Box<dyn Fn(LatLon) -> bool + Send>,
     last_heard: Option<Duration>,
-    /// The current second, and the PDUs that have arrived in it.
-    rate: (u64, u32),
+    // Counted apart, so that a flood of one kind does not shut out the others.
+    updates: Rate,
+    events: Rate,
+    requests: Rate,
+    comments: Rate,
 }
 
 impl Decoder {
     pub fn new(us: Participant) -> Self {
         Self {
             roster: Roster::new(&us.agreement),
+            updates: Rate::new(us.limits.pdus_per_second, "entity updates"),
+            events: Rate::new(us.limits.pdus_per_second, "shots, designators and radio PDUs"),
+            requests: Rate::new(REQUESTS_PER_SECOND, "requests"),
+            comments: Rate::new(COMMENTS_PER_SECOND, "comments"),
             us,
             reassembly: Reassembly::default(),
             diagnostics: Diagnostics::default(),
             on_terrain: Box::new(|_| true),
             last_heard: None,
-            rate: (0, 0),
         }
     }
 
@@ -81,8 +91,10 @@ impl Decoder {
         self.diagnostics.counters.expired += gone.len() as u64;
         inbox.traffic.extend(gone.into_iter().map(Traffic::Expired));
         let patience = if self.last_heard.is_some() { SILENCE_LATER } else { SILENCE_AT_FIRST };
-        if now >= self.last_heard.unwrap_or_default() + patience {
-            self.diagnostics.note(Notice::Silence { seconds: patience.as_secs() });
+        let silence = now.saturating_sub(self.last_heard.unwrap_or_default());
+        self.diagnostics.handle_time(now);
+        if silence >= patience {
+            self.diagnostics.note(Notice::Silence { seconds: silence.as_secs() });
         }
         inbox.notices.append(&mut self.diagnostics.notices);
     }
@@ -98,12 +110,12 @@ impl Decoder {
             return Err(Notice::OtherExercise { heard: pdu.header.exercise, ours: self.us.exercise, from });
         }
         self.diagnostics.counters.pdus += 1;
-        let earlier = if self.rate.0 == now.as_secs() { self.rate.1 } else { 0 };
-        self.rate = (now.as_secs(), earlier.saturating_add(1));
-
-        let Some(id) = speaker(&pdu.body) else { return self.handle_management(&pdu.body, from, inbox) };
+        let Some(id) = speaker(&pdu.body) else { return self.handle_management(&pdu.body, now, from, inbox) };
         if Address::of(id) == self.us.address {
             return Err(Notice::Clash { ours: self.us.address, from });
+        }
+        if !matches!(pdu.body, Body::EntityState(_) | Body::EntityStateUpdate(_)) {
+            self.events.count(now)?;
         }
         let absurd = |Absurd| Notice::Absurd { id, from };
         let last = || self.roster.get(id).map(|known| &known.last);
@@ -135,8 +147,15 @@ impl Decoder {
         Ok(())
     }
 
-    fn handle_management(&self, body: &Body, from: SocketAddrV4, inbox: &mut Inbox) -> Result<(), Notice> {
+    fn handle_management(
+        &mut self,
+        body: &Body,
+        now: Duration,
+        from: SocketAddrV4,
+        inbox: &mut Inbox,
+    ) -> Result<(), Notice> {
         if let Body::Comment(comment) = body {
+            self.comments.count(now)?;
             inbox.comments.extend(Comment::read(comment, self.us.address));
         } else if let Some(request) = Request::read(body, self.us.address) {
             let sender = Address::of(request.from);
@@ -144,6 +163,7 @@ impl Decoder {
             if matches!(request.ask, Ask::Order(_)) && !is_named {
                 return Err(Notice::RefusedOrder { sender, from });
             }
+            self.requests.count(now)?;
             inbox.requests.push(request);
         }
         Ok(())
@@ -164,15 +184,10 @@ impl Decoder {
             return Ok(self.roster.remove(id).map(|known| Traffic::Entity(last(known.last))));
         }
         update.motion = motion.map_err(|Absurd| Notice::Absurd { id, from })?;
+        let within_rate = self.updates.count(now);
         match self.roster.get(id) {
             Some(known) if known.has_overtaken(stamp, now) => return Ok(None),
-            Some(known)
-                if self.rate.1 > limits.pdus_per_second && known.last.appearance == update.appearance =>
-            {
-                // It has been heard all the same, and must not expire.
-                self.roster.insert(update, stamp, now);
-                return Err(Notice::TooFast { limit: limits.pdus_per_second });
-            }
+            Some(known) if known.is_fresh(now) && known.last.appearance == update.appearance => within_rate?,
             Some(_) => {}
             None if self.roster.len() >= limits.entities => {
                 return Err(Notice::TooManyEntities { limit: limits.entities });

@@ -1,14 +1,18 @@
-//! Why is my map empty? What was heard and dropped, as counts, and as messages that are each given once.
+//! Why is my map empty? What was heard and dropped, as counts, and as messages that are seldom repeated.
 
 use std::collections::HashSet;
 use std::fmt;
 use std::mem::{Discriminant, discriminant};
 use std::net::SocketAddrV4;
+use std::time::Duration;
 
 use serde::Serialize;
 use sortie_dis_pdu::{DecodeError, EntityId};
 
 use super::Address;
+
+/// A trouble that lasts, or comes back, is told again after this long.
+const REMINDER_INTERVAL: Duration = Duration::from_secs(600);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Counters {
@@ -82,8 +86,8 @@ pub enum Notice {
     OtherFraming { format: u16, from: SocketAddrV4 },
     #[error("shedding load: {limit} remote entities are the limit, and further ones are ignored")]
     TooManyEntities { limit: usize },
-    #[error("shedding load: over {limit} PDUs a second are arriving, so some entity updates are ignored")]
-    TooFast { limit: u32 },
+    #[error("shedding load: over {limit} {what} a second are arriving, so some are ignored")]
+    TooFast { limit: u32, what: &'static str },
     #[error(
         "shedding load: datagrams arrive faster than they are read; raising sysctl net.core.rmem_max may help"
     )]
@@ -102,9 +106,17 @@ pub struct Diagnostics {
     /// Given, and not yet collected.
     pub notices: Vec<Notice>,
     given: HashSet<(Discriminant<Notice>, u8)>,
+    given_since: Duration,
 }
 
 impl Diagnostics {
+    pub fn handle_time(&mut self, now: Duration) {
+        if now.saturating_sub(self.given_since) >= REMINDER_INTERVAL {
+            self.given.clear();
+            self.given_since = now;
+        }
+    }
+
     /// Counts one more of this, and keeps the first of its kind.
     pub fn note(&mut self, notice: Notice) {
         self.note_many(notice, 1);

@@ -2,19 +2,24 @@
 //!
 //! [`Encoder`] and [`Decoder`] translate between [`Traffic`](crate::traffic::Traffic) and datagrams, and have no
 //! I/O and no clock. [`Capture`] and [`Playback`] write and read files of datagrams. A [`Link`] puts a
-//! decoder and an encoder on the network's [`Sockets`].
+//! decoder and an encoder on the network's [`Sockets`]. A [`Schedule`] follows the exercise's starts and stops.
 //!
 //! ```
-//! use sortie_federate::dis::{Link, Network, Participant};
+//! use sortie_federate::dis::{Link, Network, Participant, Phase, Schedule};
 //!
 //! let network = Network { listen: Some("127.0.0.1:0".parse()?), ..Network::default() };
 //! let mut link = Link::open(&network, Participant::default())?;
+//! let mut schedule = Schedule::default();
+//!
 //! // Between ticks:
+//! let now = jiff::Timestamp::try_from(std::time::SystemTime::now())?;
 //! let inbox = link.drain(|_datagram| { /* capture it */ });
 //! assert!(inbox.traffic.is_empty());
 //! for request in &inbox.requests {
-//!     link.answer(request, Ok(()), jiff::Timestamp::UNIX_EPOCH, |_datagram| { /* capture it */ });
+//!     let outcome = if schedule.handle(request, now) { Ok(()) } else { Err("we have no entities") };
+//!     link.answer(request, outcome, now, |_datagram| { /* capture it */ });
 //! }
+//! assert_eq!(schedule.phase(now), Phase::Running);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -28,6 +33,7 @@ mod framing;
 mod link;
 mod participant;
 mod playback;
+mod rate;
 mod remote;
 mod roster;
 mod schedule;

@@ -38,7 +38,8 @@ impl Default for Participant {
 pub struct Limits {
     /// Further remote entities are ignored until some leave.
     pub entities: usize,
-    /// For the rest of the second, an entity's update is ignored unless its appearance has changed.
+    /// Of entity updates, and again of other traffic. For the rest of the second they are ignored, but for an
+    /// entity that is new, looks different, or has had no update passed on lately.
     pub pdus_per_second: u32,
 }
 

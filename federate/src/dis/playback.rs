@@ -16,6 +16,8 @@ use super::{Datagram, PORT};
 const PCAP_MAGICS: [u32; 2] = [0xA1B2_C3D4, 0xA1B2_3C4D];
 const PCAPNG_MAGIC: u32 = 0x0A0D_0D0A;
 const LONGEST_FRAME_BYTES: u64 = 65_535 + 14;
+/// A fragment waits for this many packets, so that those whose fellows were lost do not pile up.
+const FRAGMENT_PATIENCE: u64 = 1024;
 
 #[derive(Debug, thiserror::Error)]
 pub enum PlaybackError {
@@ -36,7 +38,7 @@ pub struct Playback {
     datagrams: u64,
     /// Besides the usual one, the ports on which a sound PDU has been seen.
     ports: BTreeSet<u16>,
-    fragments: IpDefragPool,
+    fragments: IpDefragPool<u64>,
 }
 
 impl Playback {
@@ -131,7 +133,10 @@ impl Playback {
             return Ok(());
         };
         let Some(ip) = packet.ip_payload().filter(|ip| ip.ip_number == IpNumber::UDP) else { return Ok(()) };
-        let joined = self.fragments.process_sliced_packet(&packet, (), ()).ok().flatten();
+        if ip.fragmented {
+            self.fragments.retain(|seen| self.packets - seen < FRAGMENT_PATIENCE);
+        }
+        let joined = self.fragments.process_sliced_packet(&packet, self.packets, ()).ok().flatten();
         let udp = match &joined {
             Some(whole) => &whole.payload[..],
             None if ip.fragmented => return Ok(()),
@@ -151,9 +156,10 @@ impl Playback {
     }
 
     fn is_dis(&mut self, port: u16, bytes: &[u8]) -> bool {
-        port == PORT
-            || self.ports.contains(&port)
-            || sortie_dis_pdu::decode(bytes).all(|pdu| pdu.is_ok()) && self.ports.insert(port)
+        // The decoder forgives a length of zero, which many other protocols have in that place.
+        let is_sound =
+            || bytes.get(8..10) != Some(&[0, 0]) && sortie_dis_pdu::decode(bytes).all(|pdu| pdu.is_ok());
+        port == PORT || self.ports.contains(&port) || is_sound() && self.ports.insert(port)
     }
 
     fn damaged(&self) -> PlaybackError {

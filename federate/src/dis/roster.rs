@@ -13,6 +13,8 @@ use crate::traffic::EntityUpdate;
 const SWEEP_INTERVAL: Duration = Duration::from_millis(100);
 /// A network reorders packets by less than this. A timestamp further back is a clock that was set.
 const LONGEST_OVERTAKING: Duration = Duration::from_millis(500);
+/// Under overload, an entity's next update still gets through after this long.
+const FRESH_FOR: Duration = Duration::from_secs(2);
 /// Below this, a speed is the noise of an aircraft that is parked.
 const SLOWEST_MOVING_MPS: f32 = 0.1;
 
@@ -24,6 +26,11 @@ pub struct Known {
 }
 
 impl Known {
+    /// Whether an update can be spared, with no risk that the entity expires before the next.
+    pub fn is_fresh(&self, now: Duration) -> bool {
+        now.saturating_sub(self.heard) < FRESH_FOR.min((self.expires - self.heard) / 4)
+    }
+
     /// Whether an update with this stamp was sent before the one that we have.
     pub fn has_overtaken(&self, stamp: Timestamp, now: Duration) -> bool {
         let behind_s = self.stamp.seconds_since(stamp);
