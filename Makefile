@@ -8,6 +8,7 @@ VENV := target/venv
 PYTHON_FILES = $(shell find . \( -name target -o -name '.?*' \) -prune -o -name '*.py' -print)
 
 .PHONY: demo build test lint build-packages test-packages rust-tools venv
+.PHONY: bench-dis fuzz fuzz-packages
 .NOTPARALLEL:
 
 demo: build
@@ -25,9 +26,23 @@ lint: test-packages rust-tools venv
 	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),$(VENV)/bin/mypy --ignore-missing-imports $(PYTHON_FILES))
 
+bench-dis: build-packages
+	cargo run --release --locked --manifest-path dis-pdu/bench/Cargo.toml
+	cargo bench --locked -p sortie-federate --bench dis_link
+
+# The decoder has no unsafe code, so it needs no sanitizer, and so no nightly compiler.
+FUZZ_SECONDS := 600
+fuzz: fuzz-packages
+	@cargo fuzz --version >/dev/null 2>&1 \
+		|| { echo "Installing cargo-fuzz with cargo"; cargo install --locked cargo-fuzz; }
+	mkdir -p fuzz/corpus/decode
+	cargo fuzz run --sanitizer none decode fuzz/corpus/decode $(wildcard ../shared/data/dis/pdus) \
+		-- -max_total_time=$(FUZZ_SECONDS) -max_len=65507
+
+fuzz-packages: WANTED := g++
 build-packages: WANTED := $(BUILD_PACKAGES)
 test-packages: WANTED := $(BUILD_PACKAGES) $(TEST_PACKAGES)
-build-packages test-packages:
+build-packages test-packages fuzz-packages:
 	@if ! command -v apt-get >/dev/null; then \
 		echo "This is not Debian, so install the likes of these yourself: $(WANTED)"; exit 0; \
 	fi; \
