@@ -5,6 +5,7 @@
 
 mod dis;
 mod failure;
+mod solve;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -30,6 +31,8 @@ enum Command {
     /// Watch, record, read and play back DIS traffic
     #[command(subcommand)]
     Dis(dis::Command),
+    /// Plan for a problem in HDDL or PDDL, and print the plan
+    Solve(solve::Args),
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
 }
@@ -38,6 +41,7 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Command::Dis(command) => command.run(),
+            Command::Solve(args) => solve::run(args),
             Command::Catalogue => {
                 Ok(io::stdout().write_all(include_bytes!("../../ops-orders/catalogue.toml"))?)
             }

@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::world::Row;
+
 /// An object's number. The domain's constants come first, then the problem's objects.
 pub(super) type Object = u32;
 /// In a list of objects: one that has not been chosen yet.
@@ -168,7 +170,7 @@ impl Term {
     }
 }
 
-pub(super) fn values(terms: &[Term], bindings: &[Object]) -> Vec<Object> {
+pub(super) fn values(terms: &[Term], bindings: &[Object]) -> Row {
     terms.iter().map(|term| term.value(bindings)).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::domain::{Action, Condition, Formula, Literal, Object, Parameter, Term, UNBOUND};
+use super::domain::{Action, Condition, Formula, Literal, Method, Object, Parameter, Term, UNBOUND};
 use super::world::{Row, State, World};
 
 /// Conditions over parameters, some of which may already have their objects.
@@ -17,6 +17,14 @@ pub(super) struct Query<'q> {
 impl<'q> Query<'q> {
     pub fn of(action: &'q Action) -> Self {
         Query { parameters: &action.parameters, conditions: &action.precondition, bind_all: true }
+    }
+
+    pub fn to_begin(method: &'q Method) -> Self {
+        Query { parameters: &method.parameters, conditions: &method.precondition, bind_all: false }
+    }
+
+    pub fn to_end(method: &'q Method) -> Self {
+        Query { parameters: &method.parameters, conditions: &method.constraints, bind_all: true }
     }
 }
 

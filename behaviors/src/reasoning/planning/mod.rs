@@ -59,6 +59,10 @@ pub enum NoPlan {
 /// Finds a plan within `budget` steps of work.
 pub fn solve(domain: &Domain, problem: &Problem, budget: u64) -> Result<Plan, NoPlan> {
     let mut world = world::World::new(domain, problem, budget)?;
-    let pieces = search::search(&mut world, search::Quest::of(problem))?;
+    let pieces = if problem.is_flat() {
+        search::reach_goal(&mut world)
+    } else {
+        search::search(&mut world, search::Quest::of(problem))
+    }?;
     Ok(draft::Draft::new(pieces).publish(&mut world))
 }

@@ -176,6 +176,25 @@ impl Plan {
         })
     }
 
+    /// The steps and the decomposition, in the format of the 2020 competition for hierarchical planners.
+    pub fn competition_text(&self) -> String {
+        let nodes = &self.0.nodes;
+        let mut children = vec![Vec::new(); nodes.len() + 1];
+        nodes.iter().for_each(|node| children[node.parent.unwrap_or(nodes.len())].push(node));
+        children.iter_mut().for_each(|family| family.sort_by_key(|node| node.slot));
+        let ids = |parent: usize| children[parent].iter().map(|it| format!(" {}", it.id)).collect::<String>();
+        let line = |node: &Node| {
+            let Call { name, arguments } = self.call(&node.call);
+            format!("{} {}", node.id, [vec![name], arguments].concat().join(" "))
+        };
+        let steps: String = self.step_nodes().map(|node| line(node) + "\n").collect();
+        let decision = |(position, node): (usize, &Node)| {
+            Some(format!("{} -> {}{}\n", line(node), self.call(node.method.as_ref()?).name, ids(position)))
+        };
+        let decisions: String = nodes.iter().enumerate().filter_map(decision).collect();
+        format!("==>\n{steps}root{}\n{decisions}<==\n", ids(nodes.len()))
+    }
+
     fn step_nodes(&self) -> impl Iterator<Item = &Node> {
         self.0.nodes.iter().filter(|node| node.method.is_none())
     }

@@ -77,6 +77,11 @@ impl Problem {
         Ok(self)
     }
 
+    /// Whether it is a classical problem: a goal, in a domain that has no tasks.
+    pub fn is_flat(&self) -> bool {
+        self.domain.0.tasks.count() == 0 && self.network.subtasks.is_empty() && !self.goal.is_empty()
+    }
+
     pub(super) fn additions(&self) -> Vec<u32> {
         let model = &self.domain.0;
         let subtasks = || model.methods.iter().flat_map(|(_, method)| &method.subtasks);

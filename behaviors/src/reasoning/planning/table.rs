@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Table {
     words: Vec<u32>,
     ends: Vec<usize>,

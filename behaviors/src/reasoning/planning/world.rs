@@ -41,6 +41,7 @@ impl Fact {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct World<'p> {
     pub model: &'p Model,
     pub problem: &'p Problem,
@@ -94,6 +95,12 @@ impl<'p> World<'p> {
         world.store(Row::new(), atoms);
         world.spent.set(0);
         Ok(world)
+    }
+
+    /// A copy with a budget of its own, for work whose atoms and states would only be clutter here.
+    pub fn sandbox(&self, steps: u64) -> Self {
+        let limit = steps.min(self.limit.saturating_sub(self.spent()));
+        World { spent: Cell::new(0), limit, ..self.clone() }
     }
 
     pub fn spend(&self, steps: usize) {

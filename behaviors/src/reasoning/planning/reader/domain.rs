@@ -21,7 +21,7 @@ const SECTIONS: [(&str, Section); 7] = [
 ];
 
 impl Domain {
-    /// Reads a domain in HDDL.
+    /// Reads a domain in HDDL or PDDL.
     pub fn parse(text: &str) -> Result<Domain, SyntaxError> {
         let sections = Form::definition(text, "domain")?;
         for section in &sections {

@@ -1,4 +1,4 @@
-//! Reads HDDL. `syntax` and `formula` are the part that it has in common with PDDL.
+//! Reads HDDL, and PDDL, which is HDDL without tasks.
 
 mod domain;
 mod formula;

@@ -6,7 +6,7 @@ use super::syntax::{Form, SyntaxError, typed_list};
 use crate::reasoning::planning::{Domain, Problem};
 
 impl Problem {
-    /// Reads a problem in HDDL.
+    /// Reads a problem in HDDL or PDDL.
     pub fn parse(domain: &Domain, text: &str) -> Result<Problem, SyntaxError> {
         let model = &*domain.0;
         let mut problem = Problem::new(domain);
@@ -54,7 +54,9 @@ impl Problem {
             }
         }
         match sections.iter().find(|section| section.starts_with(":goal")) {
-            Some(goal) if !has_network => Err(goal.call()?.0.unsupported("goals without tasks (:htn)")),
+            Some(goal) if !has_network && model.tasks.count() > 0 => {
+                Err(goal.call()?.0.error("the domain has tasks, so list those to be done under :htn"))
+            }
             _ => Ok(problem),
         }
     }

@@ -51,7 +51,7 @@ impl Mender<'_> {
         for (slot, subtask) in
             network.subtasks.iter().enumerate().filter(|&(slot, _)| matched[slot].is_none())
         {
-            let arguments = values(&subtask.terms, &self.bindings);
+            let arguments = values(&subtask.terms, &self.bindings).to_vec();
             self.unplanned.push(self.draft.pieces.len());
             self.draft.order.push(self.draft.pieces.len());
             self.draft.pieces.push(Piece::new(None, Some(slot), subtask.operator, arguments));

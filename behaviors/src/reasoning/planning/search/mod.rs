@@ -1,15 +1,23 @@
-//! Finds a decomposition of a task network.
+//! Finds a decomposition of a task network, or else steps that reach a goal.
 
 mod blame;
 mod forward;
+mod interleaved;
+mod relaxed;
 mod tabled;
 
-use super::domain::{Condition, Method, Object};
+use super::domain::{Condition, Method, Model, Object, Operator, UNBOUND};
 use super::draft::Piece;
-use super::world::{START, State, World};
+use super::world::{RELAXED, Row, START, State, World};
 use super::{NoPlan, Problem};
-pub(super) use forward::shortest_steps;
+pub(super) use forward::{reach_goal, shortest_steps};
+use interleaved::Interleaved;
 use tabled::Tabled;
+
+/// Stands for the quest's network among the methods, and for its caller among the calls.
+const ROOT: u32 = u32::MAX;
+/// The steps that a search spends before another has its turn.
+const TURN: u64 = 200_000;
 
 /// Tasks to do from a state, and what must hold afterwards.
 #[derive(Clone, Copy)]
@@ -25,19 +33,84 @@ impl<'q> Quest<'q> {
     pub fn of(problem: &'q Problem) -> Self {
         Quest { network: &problem.network, bindings: &[], start: START, goal: &problem.goal }
     }
+
+    fn method(&self, world: &World<'q>, method: u32) -> &'q Method {
+        if method == ROOT { self.network } else { &world.model.methods[method] }
+    }
+
+    /// The bindings with which a method does a task with these arguments, if it can.
+    fn bind(&self, world: &World<'q>, number: u32, arguments: &[Object]) -> Option<Row> {
+        let method = self.method(world, number);
+        let mut bindings = Row::from_elem(UNBOUND, method.parameters.len());
+        if number == ROOT {
+            bindings[..arguments.len()].copy_from_slice(arguments);
+        }
+        world.unify(&method.head, arguments, &method.parameters, &mut bindings).then_some(bindings)
+    }
+
+    /// Whether any network that it could come to leaves two subtasks unordered.
+    fn may_interleave(&self, model: &Model) -> bool {
+        let mut is_reached = vec![false; model.tasks.count() as usize];
+        let mut networks = vec![self.network];
+        while let Some(network) = networks.pop() {
+            for (slot, subtask) in network.subtasks.iter().enumerate() {
+                if slot > 0 && !subtask.after.contains(&(slot - 1)) {
+                    return true;
+                }
+                if let Operator::Task(task) = subtask.operator
+                    && !std::mem::replace(&mut is_reached[task as usize], true)
+                {
+                    networks.extend(model.tasks[task].methods.iter().map(|&method| &model.methods[method]));
+                }
+            }
+        }
+        false
+    }
 }
 
 enum Outcome {
+    /// In an executable order, each task before its subtasks.
     Found(Vec<Piece>),
     Exhausted,
     Paused,
 }
 
+/// The tabled search goes first, since it honours preferences and is usually quick. If it is not, the
+/// interleaved one takes turns with it, and a relaxed one tries to show that there is no plan at all.
 pub(super) fn search<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec<Piece>, NoPlan> {
+    let may_interleave = quest.may_interleave(world.model);
     let mut tabled = Tabled::new(world, quest);
-    match tabled.run(world, world.limit) {
-        Outcome::Found(pieces) if !world.is_over_budget() => Ok(pieces),
-        Outcome::Exhausted if !world.is_over_budget() => Err(tabled.blame.verdict(world, quest)),
-        _ => Err(NoPlan::OverBudget),
+    let mut interleaved = None;
+    let turn = |world: &World| world.limit.min(world.spent() + TURN);
+    for round in 1u64.. {
+        let mut outcome = tabled.run(world, turn(world));
+        if matches!(outcome, Outcome::Paused) || (may_interleave && matches!(outcome, Outcome::Exhausted)) {
+            if round.is_power_of_two() {
+                refute(world, quest, round * TURN / 4)?;
+            }
+            outcome =
+                interleaved.get_or_insert_with(|| Interleaved::new(world, quest)).run(world, turn(world));
+        }
+        match outcome {
+            _ if world.is_over_budget() => break,
+            Outcome::Found(pieces) => return Ok(pieces),
+            Outcome::Exhausted => return Err(tabled.blame.verdict(world, quest)),
+            Outcome::Paused => {}
+        }
+    }
+    Err(NoPlan::OverBudget)
+}
+
+/// Fails if, within so many steps, there proves to be no plan even when no action undoes anything.
+fn refute<'q>(world: &World<'q>, quest: Quest<'q>, steps: u64) -> Result<(), NoPlan> {
+    let mut relaxed = world.sandbox(steps);
+    relaxed::saturate(&mut relaxed);
+    let quest = Quest { start: RELAXED, ..quest };
+    let mut tabled = Tabled::new(&relaxed, quest);
+    let outcome = tabled.run(&mut relaxed, steps);
+    world.spend(relaxed.spent() as usize);
+    match outcome {
+        Outcome::Exhausted if !relaxed.is_over_budget() => Err(tabled.blame.verdict(&relaxed, quest)),
+        _ => Ok(()),
     }
 }

@@ -6,23 +6,20 @@
 //! ordered problem the search is complete. Unordered tasks are tried in every order, but never interleaved.
 
 use super::blame::{Blame, Progress};
-use super::{Outcome, Piece, Quest};
-use crate::reasoning::planning::domain::{Method, Object, Operator, UNBOUND, values};
+use super::{Outcome, Piece, Quest, ROOT};
+use crate::reasoning::planning::domain::{Object, Operator, UNBOUND, values};
 use crate::reasoning::planning::matching::Query;
 use crate::reasoning::planning::table::{Table, flip_bit, has_bit};
 use crate::reasoning::planning::world::{RELAXED, Row, State, World};
 
-/// Stands for the quest's network among the methods, and for its caller among the calls.
-pub(super) const ROOT: u32 = u32::MAX;
-
 #[derive(Clone)]
-pub(super) struct Item {
-    pub call: u32,
-    pub method: u32,
+struct Item {
+    call: u32,
+    method: u32,
     state: State,
     /// A bit for each subtask.
     done: Row,
-    pub bindings: Row,
+    bindings: Row,
 }
 
 /// How an item was first reached.
@@ -63,8 +60,6 @@ pub(super) struct Tabled<'q> {
     agenda: Vec<Job>,
     /// What the job in hand has led to, best first.
     fresh: Vec<Job>,
-    /// The items that have done all their subtasks. Kept only in the relaxed state.
-    pub finished: Vec<u32>,
     pub blame: Blame<'q>,
 }
 
@@ -80,14 +75,13 @@ impl<'q> Tabled<'q> {
             answer_items: Vec::new(),
             agenda: Vec::new(),
             fresh: Vec::new(),
-            finished: Vec::new(),
             blame: Blame::default(),
         };
         search.open(world, ROOT, ROOT, quest.start, quest.bindings, Progress::default());
         search
     }
 
-    /// Searches until the world has spent `until` steps. From the relaxed state it goes on past any plan.
+    /// Searches until the world has spent `until` steps.
     pub fn run<'w: 'q>(&mut self, world: &mut World<'w>, until: u64) -> Outcome {
         while world.spent() <= until {
             self.agenda.extend(self.fresh.drain(..).rev());
@@ -96,7 +90,7 @@ impl<'q> Tabled<'q> {
                 None => return Outcome::Exhausted,
                 Some(Job::Begin { call, rank }) => self.begin(world, call, rank),
                 Some(Job::Advance { item, from }) => {
-                    if self.advance(world, item, from) && self.quest.start != RELAXED {
+                    if self.advance(world, item, from) {
                         return self.pieces(world, item).map_or(Outcome::Paused, Outcome::Found);
                     }
                 }
@@ -105,18 +99,15 @@ impl<'q> Tabled<'q> {
         Outcome::Paused
     }
 
-    pub fn method(&self, world: &World<'q>, method: u32) -> &'q Method {
-        if method == ROOT { self.quest.network } else { &world.model.methods[method] }
-    }
-
-    pub fn item(&self, world: &World<'q>, number: u32) -> Item {
+    fn item(&self, world: &World<'q>, number: u32) -> Item {
         let row = &self.items[number];
-        let (done, bindings) = row[3..].split_at(self.method(world, row[1]).subtasks.len().div_ceil(32));
+        let (done, bindings) =
+            row[3..].split_at(self.quest.method(world, row[1]).subtasks.len().div_ceil(32));
         let (done, bindings) = (Row::from_slice(done), Row::from_slice(bindings));
         Item { call: row[0], method: row[1], state: row[2], done, bindings }
     }
 
-    pub fn task_of(&self, call: u32) -> u32 {
+    fn task_of(&self, call: u32) -> u32 {
         self.call_keys[call][0]
     }
 
@@ -125,10 +116,9 @@ impl<'q> Tabled<'q> {
     }
 
     fn add(&mut self, world: &World<'q>, item: &Item, history: History) {
-        let method = self.method(world, item.method);
+        let method = self.quest.method(world, item.method);
         if !world.allows(&method.constraints, &item.bindings, item.state) {
-            let query =
-                Query { parameters: &method.parameters, conditions: &method.constraints, bind_all: false };
+            let query = Query { bind_all: false, ..Query::to_end(method) };
             return self.blame.note(history.progress, query, &item.bindings, item.state);
         }
         let mut row = Row::from_slice(&[item.call, item.method, item.state]);
@@ -159,16 +149,9 @@ impl<'q> Tabled<'q> {
         arguments: &[Object],
         progress: Progress,
     ) {
-        let method = self.method(world, number);
-        let mut bindings = Row::from_elem(UNBOUND, method.parameters.len());
-        if number == ROOT {
-            bindings[..arguments.len()].copy_from_slice(arguments);
-        } else if !world.unify(&method.head, arguments, &method.parameters, &mut bindings) {
-            return;
-        }
-        let query =
-            Query { parameters: &method.parameters, conditions: &method.precondition, bind_all: false };
-        for bindings in self.matches(world, query, &bindings, state, progress) {
+        let method = self.quest.method(world, number);
+        let Some(bindings) = self.quest.bind(world, number, arguments) else { return };
+        for bindings in self.matches(world, Query::to_begin(method), &bindings, state, progress) {
             let done = Row::from_elem(0, method.subtasks.len().div_ceil(32));
             let item = Item { call, method: number, state, done, bindings };
             self.add(world, &item, History { previous: None, progress });
@@ -193,7 +176,7 @@ impl<'q> Tabled<'q> {
     /// Returns whether the item is a whole plan.
     fn advance<'w: 'q>(&mut self, world: &mut World<'w>, number: u32, from: usize) -> bool {
         let item = self.item(world, number);
-        let subtasks = &self.method(world, item.method).subtasks;
+        let subtasks = &self.quest.method(world, item.method).subtasks;
         let is_done = |slot: usize| has_bit(&item.done, slot);
         let left = subtasks.len() - item.done.iter().map(|word| word.count_ones() as usize).sum::<usize>();
         if left == 0 {
@@ -203,7 +186,7 @@ impl<'q> Tabled<'q> {
         let mut ready = (from..subtasks.len())
             .filter(|&slot| !is_done(slot) && subtasks[slot].after.iter().all(|&earlier| is_done(earlier)));
         let Some(slot) = ready.next() else { return false };
-        let arguments: Row = subtasks[slot].terms.iter().map(|term| term.value(&item.bindings)).collect();
+        let arguments = values(&subtasks[slot].terms, &item.bindings);
         let progress = self.progress(number, slot);
         match subtasks[slot].operator {
             Operator::Action(action) => {
@@ -262,7 +245,7 @@ impl<'q> Tabled<'q> {
     ) {
         world.spend(2);
         let mut item = Item { state, ..self.item(world, number) };
-        let method = self.method(world, item.method);
+        let method = self.quest.method(world, item.method);
         if world.unify(&method.subtasks[slot].terms, arguments, &method.parameters, &mut item.bindings) {
             flip_bit(&mut item.done, slot);
             let mut progress = self.progress(number, slot);
@@ -278,12 +261,10 @@ impl<'q> Tabled<'q> {
     }
 
     fn finish(&mut self, world: &World<'q>, number: u32, item: &Item) -> bool {
-        let method = self.method(world, item.method);
+        let method = self.quest.method(world, item.method);
         let progress = self.histories[number as usize].progress;
         if item.bindings.contains(&UNBOUND) {
-            let query =
-                Query { parameters: &method.parameters, conditions: &method.constraints, bind_all: true };
-            for bindings in world.matches(query, &item.bindings, item.state) {
+            for bindings in world.matches(Query::to_end(method), &item.bindings, item.state) {
                 self.add(world, &Item { bindings, ..item.clone() }, self.histories[number as usize]);
             }
             return false;
@@ -293,7 +274,6 @@ impl<'q> Tabled<'q> {
             self.blame.note(Progress::AT_GOAL, query, &[], item.state);
             return false;
         }
-        self.finished.extend((item.state == RELAXED).then_some(number));
         if item.call == ROOT {
             return true;
         }
@@ -322,8 +302,8 @@ impl<'q> Tabled<'q> {
             if let Some((mut number, parent)) = unfold {
                 let item = self.item(world, number);
                 while let Some((previous, slot, by)) = self.histories[number as usize].previous {
-                    let subtask = &self.method(world, item.method).subtasks[slot];
-                    let arguments = values(&subtask.terms, &item.bindings);
+                    let subtask = &self.quest.method(world, item.method).subtasks[slot];
+                    let arguments = values(&subtask.terms, &item.bindings).to_vec();
                     waiting.push((Piece::new(parent, Some(slot), subtask.operator, arguments), by));
                     number = previous;
                 }
