@@ -69,3 +69,9 @@ venv:
 			&& $(VENV)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_PACKAGES) \
 			&& echo "$(PYTHON_PACKAGES)" > $(VENV)/installed; \
 	fi
+
+.PHONY: bench-planner
+bench-planner: build venv
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check up-aries==0.5.0 unified-planning==1.3.0
+	$(VENV)/bin/python tools/benches/planner.py target/release/sortie ../shared/data/planning/hddl
+	cargo bench --locked -p sortie-behaviors --bench repair

@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use miette::{LabeledSpan, NamedSource, miette};
+use serde_json::json;
 use sortie_behaviors::reasoning::planning::{Domain, NoPlan, Problem, SyntaxError, solve};
 use sortie_ops_orders::Mistake;
 
@@ -23,6 +24,9 @@ pub struct Args {
     /// Give up after this many steps of work
     #[arg(long, value_name = "STEPS", default_value_t = 500_000_000)]
     budget: u64,
+    /// Print the steps with their partial order, the causal links and the decisions, as JSON
+    #[arg(long)]
+    json: bool,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
@@ -34,7 +38,18 @@ pub fn run(args: Args) -> Result<(), Failure> {
         }
         _ => Failure::other(error),
     })?;
-    let text = if problem.is_flat() { plan.to_string() } else { plan.competition_text() };
+    let text = if args.json {
+        let json = json!({
+            "steps": Vec::from_iter(plan.steps()),
+            "links": Vec::from_iter(plan.links()),
+            "decisions": Vec::from_iter(plan.decisions()),
+        });
+        format!("{json}\n")
+    } else if problem.is_flat() {
+        plan.to_string()
+    } else {
+        plan.competition_text()
+    };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 

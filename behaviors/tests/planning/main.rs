@@ -1,3 +1,6 @@
 //! The planner, through its public interface.
 
+mod chance;
+mod reading;
 mod repairing;
+mod solving;

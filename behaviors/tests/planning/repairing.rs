@@ -13,6 +13,7 @@ fn town(facts: &str, tasks: &str) -> Problem {
         "(define (problem town) (:objects mill quay - place high low ring bank - road tea jam - parcel)
            (:htn :ordered-tasks (and {tasks}))
            (:init (joins high depot mill) (joins low depot mill) (joins ring depot quay) (joins bank mill quay)
+                  (joins high mill depot) (joins low mill depot) (joins ring quay depot) (joins bank quay mill)
                   {facts}))"
     );
     Problem::parse(&domain(), &text).unwrap()

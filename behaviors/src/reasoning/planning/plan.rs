@@ -20,13 +20,13 @@ pub struct DecisionId(pub u32);
 pub struct Plan(pub(super) Record);
 
 /// A task, action or predicate, with its arguments. It is displayed as `(name a b)`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Call<'a> {
     pub name: &'a str,
     pub arguments: Vec<&'a str>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Step<'a> {
     pub id: StepId,
     pub action: &'a str,
@@ -45,7 +45,7 @@ pub struct Step<'a> {
 }
 
 /// The choice of a method for a task.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Decision<'a> {
     pub id: DecisionId,
     pub task: Call<'a>,
@@ -56,7 +56,8 @@ pub struct Decision<'a> {
 }
 
 /// Who has a precondition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Need {
     Step(StepId),
     Decision(DecisionId),
@@ -64,7 +65,7 @@ pub enum Need {
 }
 
 /// A causal link. It is protected: in no order that the plan allows can a step undo the fact in between.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Link<'a> {
     /// `None` if the fact held when the plan was made or last repaired.
     pub producer: Option<StepId>,
