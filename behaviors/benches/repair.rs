@@ -22,7 +22,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let mut town = Problem::new(&domain);
         town.fact("at", &["depot"])?;
         for number in 0..parcels {
-            let [parcel, locker, high, low] = ["parcel", "locker", "high", "low"].map(|it| format!("{it}{number}"));
+            let [parcel, locker, high, low] =
+                ["parcel", "locker", "high", "low"].map(|it| format!("{it}{number}"));
             town.object(&parcel, "parcel")?.object(&locker, "place")?.fact("accepts", &[&locker, &parcel])?;
             for road in [high, low] {
                 town.object(&road, "road")?.fact("joins", &[&road, "depot", &locker])?;
@@ -34,8 +35,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         let plan = plan?;
         town.fact("closed", &["high3"])?;
         let (repairing, repaired) = best_of_many(|| repair(&domain, &plan, &town, BUDGET));
-        let (steps, bytes, changed) = (plan.steps().count(), postcard::to_stdvec(&plan)?.len(), repaired?.added.len());
-        println!("{steps} steps, {bytes} bytes: solved in {solving:.2?}; {changed} steps replaced in {repairing:.2?}");
+        let (steps, bytes, changed) =
+            (plan.steps().count(), postcard::to_stdvec(&plan)?.len(), repaired?.added.len());
+        println!(
+            "{steps} steps, {bytes} bytes: solved in {solving:.2?}; {changed} steps replaced in {repairing:.2?}"
+        );
     }
     Ok(())
 }

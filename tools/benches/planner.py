@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from unified_planning.engines import ValidationResultStatus
+from unified_planning.environment import get_environment
 from unified_planning.io import PDDLReader
 from unified_planning.plans import ActionInstance, HierarchicalPlan, SequentialPlan
 from unified_planning.plans.hierarchical_plan import Decomposition, MethodInstance
@@ -24,6 +25,7 @@ from up_aries import Aries, AriesVal
 
 ROUNDS = 3
 PEER_LIMIT_S = 10.0
+UNREAD = "unread by the peer"
 
 
 def problems(folder: Path) -> Iterator[tuple[Path, Path]]:
@@ -77,6 +79,8 @@ def hierarchical_plan(model: Any, text: str, record: str) -> Any:
 
 
 def verdict(model: Any, plan: Any) -> str:
+    if any(isinstance(it, ActionInstance) for it in plan.decomposition.subtasks.values()):
+        return UNREAD  # aries-val cannot take an action among a problem's own tasks.
     validator = AriesVal()
     validator.skip_checks = True
     result = validator.validate(model, plan)
@@ -97,6 +101,7 @@ def peer_seconds(model: Any) -> float:
 
 def main(sortie: str, folder: str, *options: str) -> int:
     warnings.simplefilter("ignore")
+    get_environment().error_used_name = False
     ratios, verdicts = [], []
     for domain, problem in problems(Path(folder)):
         command = [sortie, "solve", str(domain), str(problem)]
@@ -108,7 +113,7 @@ def main(sortie: str, folder: str, *options: str) -> int:
         try:
             model = PDDLReader().parse_problem(str(domain), str(problem))
         except Exception:  # noqa: BLE001 (the peer's reader fails in many ways)
-            verdicts.append("unread by the peer")
+            verdicts.append(UNREAD)
         else:
             record = subprocess.check_output([*command, "--json"], text=True)
             verdicts.append(verdict(model, hierarchical_plan(model, text, record)))
@@ -119,7 +124,7 @@ def main(sortie: str, folder: str, *options: str) -> int:
                     ratios.append(theirs / ours)
         name = str(problem.relative_to(folder))
         print(f"{name:46} {ours * 1e3:7.1f} ms   up-aries {theirs * 1e3:8.1f} ms   {verdicts[-1]}", flush=True)
-    print(f"{len(verdicts)} solved, {verdicts.count('valid')} valid, {verdicts.count('unread by the peer')} unread")
+    print(f"{len(verdicts)} solved, {verdicts.count('valid')} valid, {verdicts.count(UNREAD)} unread")
     if ratios:
         print(f"{statistics.geometric_mean(ratios):.0f} times as fast on the {len(ratios)} that up-aries solved")
     return any(verdict.startswith("INVALID") for verdict in verdicts)

@@ -13,7 +13,8 @@ fn solve(domain: impl AsRef<[u8]>, problem: &str, options: &[&str]) -> (i32, Str
     std::fs::write(folder.path().join("domain"), domain).unwrap();
     std::fs::write(folder.path().join("problem"), problem).unwrap();
     let mut command = Command::new(env!("CARGO_BIN_EXE_sortie"));
-    let output = command.current_dir(&folder).args(["solve", "domain", "problem"]).args(options).output().unwrap();
+    let output =
+        command.current_dir(&folder).args(["solve", "domain", "problem"]).args(options).output().unwrap();
     let text = if output.status.success() { output.stdout } else { output.stderr };
     (output.status.code().unwrap(), String::from_utf8(text).unwrap())
 }

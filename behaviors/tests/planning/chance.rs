@@ -57,16 +57,22 @@ fn conjunction(literals: &[Literal], prefix: &str) -> String {
 
 impl Rule {
     fn network(&self, prefix: &str) -> String {
-        let tasks: String = self.subtasks.iter().map(|(task, term)| format!("(t{task} {prefix}{term})")).collect();
+        let tasks: String =
+            self.subtasks.iter().map(|(task, term)| format!("(t{task} {prefix}{term})")).collect();
         format!("{} (and {tasks})", if self.ordered { ":ordered-subtasks" } else { ":subtasks" })
     }
 
     fn agenda(&self, objects: [usize; 2]) -> Agenda {
-        Agenda::Network(self.ordered, self.subtasks.iter().map(|&(it, term)| Agenda::Task((it, objects[term]))).collect())
+        Agenda::Network(
+            self.ordered,
+            self.subtasks.iter().map(|&(it, term)| Agenda::Task((it, objects[term]))).collect(),
+        )
     }
 
     fn apply(&self, object: usize, state: u8) -> u8 {
-        let bits = |sign| self.effects.iter().filter(|it| it.0 == sign).fold(0, |all, it| all | bit(it, [object; 2]));
+        let bits = |sign| {
+            self.effects.iter().filter(|it| it.0 == sign).fold(0, |all, it| all | bit(it, [object; 2]))
+        };
         state & !bits(false) | bits(true)
     }
 }
@@ -81,7 +87,9 @@ impl Puzzle {
     fn random(dice: &mut Pcg32) -> Puzzle {
         let literals = |dice: &mut Pcg32, most, variables| -> Vec<Literal> {
             let count = dice.random_range(0..=most);
-            (0..count).map(|_| (dice.random(), dice.random_range(0..PREDICATES), dice.random_range(0..variables))).collect()
+            (0..count)
+                .map(|_| (dice.random(), dice.random_range(0..PREDICATES), dice.random_range(0..variables)))
+                .collect()
         };
         let method = |dice: &mut Pcg32, below, count| Rule {
             precondition: literals(dice, 1, 2),
@@ -90,10 +98,20 @@ impl Puzzle {
             ..Rule::default()
         };
         let rules = |operator| match operator {
-            0..ACTIONS => vec![Rule { precondition: literals(dice, 2, 1), effects: literals(dice, 3, 1), ..Rule::default() }],
-            _ => [dice.random_range(1..3), dice.random_range(0..3)].map(|count| method(dice, operator, count)).into(),
+            0..ACTIONS => vec![Rule {
+                precondition: literals(dice, 2, 1),
+                effects: literals(dice, 3, 1),
+                ..Rule::default()
+            }],
+            _ => [dice.random_range(1..3), dice.random_range(0..3)]
+                .map(|count| method(dice, operator, count))
+                .into(),
         };
-        Puzzle { rules: (0..OPERATORS).map(rules).collect(), root: method(dice, OPERATORS, 3), goal: literals(dice, 1, 2) }
+        Puzzle {
+            rules: (0..OPERATORS).map(rules).collect(),
+            root: method(dice, OPERATORS, 3),
+            goal: literals(dice, 1, 2),
+        }
     }
 
     fn domain(&self) -> Domain {
@@ -104,8 +122,14 @@ impl Puzzle {
             }
             for (rank, rule) in rules.iter().enumerate() {
                 text += &match operator {
-                    0..ACTIONS => format!("(:action t{operator} :parameters (?0) :effect {}", conjunction(&rule.effects, "?")),
-                    _ => format!("(:method m{operator}{rank} :parameters (?0 ?1) :task (t{operator} ?0) {}", rule.network("?")),
+                    0..ACTIONS => format!(
+                        "(:action t{operator} :parameters (?0) :effect {}",
+                        conjunction(&rule.effects, "?")
+                    ),
+                    _ => format!(
+                        "(:method m{operator}{rank} :parameters (?0 ?1) :task (t{operator} ?0) {}",
+                        rule.network("?")
+                    ),
                 };
                 text += &format!(":precondition {})", conjunction(&rule.precondition, "?"));
             }
@@ -117,7 +141,8 @@ impl Puzzle {
         let atoms = (0..PREDICATES * 2).filter(|atom| state >> atom & 1 == 1);
         let facts: String = atoms.map(|atom| format!("(p{} o{})", atom / 2, atom % 2)).collect();
         let (tasks, goal) = (self.root.network("o"), conjunction(&self.goal, "o"));
-        let text = format!("(define (problem p) (:objects o0 o1) (:htn {tasks}) (:init {facts}) (:goal {goal}))");
+        let text =
+            format!("(define (problem p) (:objects o0 o1) (:htn {tasks}) (:init {facts}) (:goal {goal}))");
         Problem::parse(domain, &text).unwrap()
     }
 
@@ -128,7 +153,10 @@ impl Puzzle {
             &Agenda::Task((operator, object)) => {
                 for (rule, other) in self.rules[operator].iter().flat_map(|rule| [(rule, 0), (rule, 1)]) {
                     if holds(&rule.precondition, [object, other], state) {
-                        moves.push((rule.agenda([object, other]), (operator < ACTIONS).then_some((operator, object))));
+                        moves.push((
+                            rule.agenda([object, other]),
+                            (operator < ACTIONS).then_some((operator, object)),
+                        ));
                     }
                 }
             }
@@ -157,7 +185,9 @@ impl Puzzle {
                 let next = match action {
                     None => (agenda, state, steps),
                     Some(action) if steps.is_some_and(|steps| steps.first() != Some(&action)) => continue,
-                    Some((it, object)) => (agenda, self.rules[it][0].apply(object, state), steps.map(|it| &it[1..])),
+                    Some((it, object)) => {
+                        (agenda, self.rules[it][0].apply(object, state), steps.map(|it| &it[1..]))
+                    }
                 };
                 open.extend(seen.insert(next.clone()).then_some(next));
             }
@@ -172,7 +202,10 @@ impl Puzzle {
                 let steps = execute(&mut plan.clone(), usize::MAX, dice);
                 assert!(self.admits(state, Some(&steps)), "seed {seed}: {steps:?}");
             }),
-            Err(error) => assert!(matches!(error, NoPlan::Unsolvable { .. }) && !self.admits(state, None), "seed {seed}"),
+            Err(error) => assert!(
+                matches!(error, NoPlan::Unsolvable { .. }) && !self.admits(state, None),
+                "seed {seed}"
+            ),
         }
     }
 }
@@ -201,7 +234,8 @@ fn plans_repairs_and_refusals_agree_with_brute_force() {
         solved += 1;
 
         // An added step is outside every method, so brute force would not know it.
-        let is_listed = |action| puzzle.rules.iter().flatten().flat_map(|it| &it.subtasks).any(|it| it.0 == action);
+        let is_listed =
+            |action| puzzle.rules.iter().flatten().flat_map(|it| &it.subtasks).any(|it| it.0 == action);
         let now = puzzle.problem(&domain, changed);
         if (0..ACTIONS).all(is_listed) {
             let result = repair(&domain, &plan, &now, BUDGET);
@@ -218,5 +252,8 @@ fn plans_repairs_and_refusals_agree_with_brute_force() {
         assert!(holds(&puzzle.goal, [0, 1], end), "seed {seed}");
         repaired_midway += 1;
     }
-    assert!((500..2500).contains(&solved) && repaired_midway > 250, "{solved} solved, {repaired_midway} repaired");
+    assert!(
+        (500..2500).contains(&solved) && repaired_midway > 250,
+        "{solved} solved, {repaired_midway} repaired"
+    );
 }

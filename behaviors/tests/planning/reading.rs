@@ -11,7 +11,10 @@ fn pick(kind: &str, conditions: &str) -> String {
          (:method m :parameters (?x - {kind}) :task (pick) :subtasks (use ?x) {conditions})
          (:action use :parameters (?x))"
     );
-    steps(&domain, "(:objects a - boat b - duck c - car) (:htn :tasks (pick)) (:init (tows c a) (tows c b) (tows b b))")
+    steps(
+        &domain,
+        "(:objects a - boat b - duck c - car) (:htn :tasks (pick)) (:init (tows c a) (tows c b) (tows b b))",
+    )
 }
 
 #[test]
@@ -40,11 +43,21 @@ fn names_are_found_in_any_case_and_keep_their_spelling() {
 fn a_mistake_is_placed_on_its_line() {
     for (right, wrong, line, message) in [
         ("(go ?l) (leave", "(goo ?l) (leave", 12, "no task or action is named \"goo\""),
-        (":precondition (accepts ?l ?p)", ":precondition (accepts ?l)", 11, "\"accepts\" takes 2 arguments, not 1"),
+        (
+            ":precondition (accepts ?l ?p)",
+            ":precondition (accepts ?l)",
+            11,
+            "\"accepts\" takes 2 arguments, not 1",
+        ),
         (":precondition (at ?to))", ":precondition (at ?too))", 13, "?too is not among the parameters"),
         (":precondition (at ?to))", ":precondition (at ?to)", 13, "this \"(\" is never closed"),
         ("depot - place", "depot - plaice", 4, "no type is named \"plaice\""),
-        (":effect (carried ?p)", ":effect (when (at depot) (carried ?p))", 22, "conditional effects (\"when\") are not supported"),
+        (
+            ":effect (carried ?p)",
+            ":effect (when (at depot) (carried ?p))",
+            22,
+            "conditional effects (\"when\") are not supported",
+        ),
     ] {
         let error = Domain::parse(&COURIER.replace(right, wrong)).unwrap_err();
         assert_eq!((error.line, error.message.as_str()), (line, message));
@@ -65,7 +78,10 @@ fn a_problem_built_in_code_is_checked_against_its_domain() {
     let refusal = |result: Result<&mut Problem, Misfit>| result.unwrap_err().to_string();
     assert_eq!(refusal(problem.object("van", "vehicle")), "no type is named \"vehicle\"");
     assert_eq!(refusal(problem.fact("at", &["moon"])), "no object is named \"moon\"");
-    assert_eq!(refusal(problem.task("deliver", &["depot"])), "?p of \"deliver\" has the type parcel, and \"depot\" has not");
+    assert_eq!(
+        refusal(problem.task("deliver", &["depot"])),
+        "?p of \"deliver\" has the type parcel, and \"depot\" has not"
+    );
     let other = Domain::parse("(define (domain other))").unwrap();
     assert!(matches!(solve(&other, &problem, 1000), Err(NoPlan::Misfit(_))));
 }

@@ -50,9 +50,25 @@ fn ordered_tasks_are_not_interleaved() {
 #[test]
 fn left_recursion_ends_with_a_plan_or_a_refusal() {
     assert_eq!(steps(WALK, &format!("{PATHS} (:htn :tasks (reach c))")), "(walk a b)(walk b c)");
-    for tasks in [":tasks (reach d)", ":tasks (and (reach c) (reach d))", ":ordered-tasks (and (reach c) (reach a))"] {
-        assert!(matches!(plan(WALK, &format!("{PATHS} (:htn {tasks})")), Err(NoPlan::Unsolvable { .. })), "{tasks}");
+    for tasks in
+        [":tasks (reach d)", ":tasks (and (reach c) (reach d))", ":ordered-tasks (and (reach c) (reach a))"]
+    {
+        assert!(
+            matches!(plan(WALK, &format!("{PATHS} (:htn {tasks})")), Err(NoPlan::Unsolvable { .. })),
+            "{tasks}"
+        );
     }
+}
+
+#[test]
+fn a_step_that_undoes_itself_is_a_last_resort() {
+    let hop = "(:predicates (at ?p)) (:task reach :parameters (?p))
+        (:method hop :parameters (?a ?b) :task (reach ?b) :subtasks (walk ?a ?b))
+        (:action walk :parameters (?a ?b) :precondition (at ?a) :effect (and (not (at ?a)) (at ?b)))";
+    let stay = "(:method stay :parameters (?p) :task (reach ?p) :precondition (at ?p))";
+    let problem = "(:objects a) (:init (at a)) (:htn :tasks (reach a))";
+    assert_eq!(steps(&format!("{hop} {stay}"), problem), "");
+    assert_eq!(steps(hop, problem), "(walk a a)");
 }
 
 #[test]
@@ -72,7 +88,8 @@ fn too_small_a_budget_is_never_taken_for_a_refusal() {
 
 #[test]
 fn a_plan_too_long_to_write_down_is_over_budget() {
-    let level = |n: u32| format!("(:task t{}) (:method m{n} :task (t{0}) :ordered-tasks (and (t{n}) (t{n})))", n + 1);
+    let level =
+        |n: u32| format!("(:task t{}) (:method m{n} :task (t{0}) :ordered-tasks (and (t{n}) (t{n})))", n + 1);
     let domain = format!("(:action t0) {}", (0..40).map(level).collect::<String>());
     assert_eq!(plan(&domain, "(:htn :tasks (t40))"), Err(NoPlan::OverBudget));
 }
@@ -89,7 +106,8 @@ fn shared(folder: &str) -> Option<PathBuf> {
 fn solve_files(domain: &Path, problem: &Path) -> Result<Plan, NoPlan> {
     let domain = Domain::parse(&fs::read_to_string(domain).unwrap()).unwrap();
     let problem = Problem::parse(&domain, &fs::read_to_string(problem).unwrap()).unwrap();
-    solve(&domain, &problem, BUDGET).inspect(|plan| assert_eq!(flaws(&domain, plan, &problem), Ok(Vec::new())))
+    solve(&domain, &problem, BUDGET)
+        .inspect(|plan| assert_eq!(flaws(&domain, plan, &problem), Ok(Vec::new())))
 }
 
 #[test]
@@ -102,7 +120,8 @@ fn the_competitions_problems_are_solved() {
         assert_eq!(problems.len(), count);
         for problem in problems {
             let own = PathBuf::from(format!("{}-domain.hddl", problem.with_extension("").display()));
-            let domain = if own.exists() { own } else { problem.with_file_name(format!("domain.{language}")) };
+            let domain =
+                if own.exists() { own } else { problem.with_file_name(format!("domain.{language}")) };
             assert_eq!(solve_files(&domain, &problem).err(), None, "{}", problem.display());
         }
     }
@@ -111,7 +130,9 @@ fn the_competitions_problems_are_solved() {
 #[test]
 fn the_production_cells_get_their_shortest_plans() {
     let Some(folder) = shared("cell") else { return };
-    let length = |domain, problem| solve_files(&folder.join(domain), &folder.join(problem)).map(|it| it.steps().count());
+    let length = |domain, problem| {
+        solve_files(&folder.join(domain), &folder.join(problem)).map(|it| it.steps().count())
+    };
     assert_eq!(length("cell-domain.pddl", "cell-p1.pddl"), Ok(6));
     assert_eq!(length("fault-domain.pddl", "fault-ok.pddl"), Ok(3));
     assert_eq!(length("fault-domain.pddl", "fault-press1.pddl"), Ok(3));

@@ -186,6 +186,12 @@ impl<'p> World<'p> {
         facts
     }
 
+    /// Whether an action adds an atom that it also deletes.
+    pub fn undoes_itself(&self, action: u32, arguments: &[Object]) -> bool {
+        let left = self.effects(action, arguments);
+        self.model.actions[action].effects.iter().any(|effect| !left.contains(&Fact::new(effect, arguments)))
+    }
+
     pub fn apply(&mut self, action: u32, arguments: &[Object], state: State) -> State {
         let effects = &self.model.actions[action].effects;
         if state == RELAXED || effects.is_empty() {

@@ -35,6 +35,8 @@ struct Call {
     callers: Vec<(u32, usize)>,
     /// Numbers in `Tabled::answers`.
     answers: Vec<u32>,
+    /// Items whose only step undoes itself, as a drive from here to here does, with that step's arguments.
+    last_resorts: Vec<(u32, Row)>,
     progress: Progress,
 }
 
@@ -136,6 +138,10 @@ impl<'q> Tabled<'q> {
         if let Some(&method) = world.model.tasks[key[0]].methods.get(rank) {
             self.open(world, call, method, key[1], &key[3..], self.calls[call as usize].progress);
             self.fresh.push(Job::Begin { call, rank: rank + 1 });
+        } else {
+            for (item, arguments) in std::mem::take(&mut self.calls[call as usize].last_resorts) {
+                self.resume(world, (item, 0), &arguments, key[1], ROOT);
+            }
         }
     }
 
@@ -193,7 +199,12 @@ impl<'q> Tabled<'q> {
                 let query = Query::of(&world.model.actions[action]);
                 for arguments in self.matches(world, query, &arguments, item.state, progress) {
                     let state = world.apply(action, &arguments, item.state);
-                    self.resume(world, (number, slot), &arguments, state, ROOT);
+                    let is_idle_method = state == item.state && subtasks.len() == 1 && item.call != ROOT;
+                    if is_idle_method && world.undoes_itself(action, &arguments) {
+                        self.calls[item.call as usize].last_resorts.push((number, arguments));
+                    } else {
+                        self.resume(world, (number, slot), &arguments, state, ROOT);
+                    }
                 }
             }
             Operator::Task(task) => {
@@ -220,7 +231,12 @@ impl<'q> Tabled<'q> {
         world.spend(8);
         let (call, new) = self.call_keys.insert(key);
         if new {
-            self.calls.push(Call { callers: Vec::new(), answers: Vec::new(), progress });
+            self.calls.push(Call {
+                callers: Vec::new(),
+                answers: Vec::new(),
+                last_resorts: Vec::new(),
+                progress,
+            });
             self.fresh.push(Job::Begin { call, rank: 0 });
         }
         self.calls[call as usize].callers.push(caller);
