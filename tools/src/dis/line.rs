@@ -9,6 +9,9 @@ use sortie_dis_pdu::{Body, DecodeError, EntityId, Pdu};
 use sortie_federate::dis::Datagram;
 use sortie_terrain::{Ecef, Geodetic, Geoid};
 
+/// Written as `null`: scripts count on every Entity State having `lat` and `lon`.
+const NOWHERE: f64 = f64::NAN;
+
 #[derive(Args, Clone, Copy)]
 pub struct Format {
     /// Print a JSON object a line
@@ -129,7 +132,7 @@ fn gist(pdu: &Pdu) -> Gist<'static> {
         Body::EntityState(pdu) => Gist {
             marking: Some(pdu.marking.text().into()),
             entity_type: Some(pdu.entity_type.to_string()),
-            ..about(pdu.id).at(pdu.motion.location_m)
+            ..Gist { lat: Some(NOWHERE), lon: Some(NOWHERE), ..about(pdu.id) }.at(pdu.motion.location_m)
         },
         Body::EntityStateUpdate(pdu) => about(pdu.id).at(pdu.location_m),
         Body::AggregateState(pdu) => {

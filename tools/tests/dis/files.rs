@@ -1,4 +1,5 @@
 use std::fs;
+use std::net::UdpSocket;
 
 use tempfile::tempdir;
 
@@ -64,12 +65,35 @@ fn a_replay_is_recorded_at_the_pace_asked_for() {
     let folder = tempdir().unwrap();
     three_tanks(folder.path());
     let recorder = Listener::start(dis(folder.path(), "record again.pcap --listen 127.0.0.1:0"));
-    let port = recorder.announcement.split_whitespace().last().unwrap();
-    succeed(&mut dis(folder.path(), &format!("replay tanks.pcap --speed 2 --dis {port}")));
+    succeed(&mut dis(folder.path(), &format!("replay tanks.pcap --speed 2 --dis {}", recorder.address())));
     assert!(log(&recorder.interrupt()).contains("heard 3 datagrams, and lost 0"));
 
     let output = succeed(&mut dis(folder.path(), "dump again.pcap --json"));
     assert_eq!(markings(&output), ["T1", "T2", "T3"]);
     let times: Vec<_> = json_lines(&output).iter().map(|line| line["time"].as_f64().unwrap()).collect();
     assert!((0.5..1.9).contains(&(times[2] - times[0])), "{times:?}");
+}
+
+#[test]
+fn an_entity_with_no_place_has_null_for_one() {
+    let (folder, mut bytes) = (tempdir().unwrap(), tank(1, "T1"));
+    bytes[48..72].fill(0);
+    fs::write(folder.path().join("raw"), bytes).unwrap();
+    let line = json_lines(&succeed(&mut dis(folder.path(), "dump raw --json"))).remove(0);
+    assert_eq!([line.get("lat"), line.get("lon")], [Some(&Value::Null); 2]);
+}
+
+#[test]
+fn a_recorder_that_was_held_up_accounts_for_every_datagram() {
+    let folder = tempdir().unwrap();
+    let recorder = Listener::start(dis(folder.path(), "record all.pcap --listen 127.0.0.1:0"));
+    recorder.signal("STOP");
+    let (sender, bundle) = (UdpSocket::bind("127.0.0.1:0").unwrap(), tank(1, "T1").repeat(400));
+    let sent = (0..2000).filter(|_| sender.send_to(&bundle, recorder.address()).is_ok()).count();
+    recorder.signal("CONT");
+    std::thread::sleep(Duration::from_secs(2));
+
+    let said = log(&recorder.interrupt());
+    let counts = said.lines().last().unwrap().split(' ').filter_map(|word| word.parse::<usize>().ok());
+    assert!(counts.sum::<usize>() == sent && said.contains("shedding load"), "{said}");
 }

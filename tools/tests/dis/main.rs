@@ -84,10 +84,18 @@ impl Listener {
         Self { child, log, announcement: announcement.expect("it listens") }
     }
 
+    fn address(&self) -> &str {
+        self.announcement.split_whitespace().last().unwrap()
+    }
+
+    fn signal(&self, name: &str) {
+        succeed(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]));
+    }
+
     /// As Ctrl-C does, once what was sent has had time to arrive.
     fn interrupt(mut self) -> Output {
         std::thread::sleep(Duration::from_millis(500));
-        succeed(Command::new("sh").args(["-c", &format!("kill -INT {}", self.child.id())]));
+        self.signal("INT");
         let mut output = self.child.wait_with_output().unwrap();
         self.log.read_to_end(&mut output.stderr).unwrap();
         assert!(output.status.success(), "{}", log(&output));
