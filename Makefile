@@ -75,3 +75,11 @@ bench-planner: build venv
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check up-aries==0.5.0 unified-planning==1.3.0
 	$(VENV)/bin/python tools/benches/planner.py target/release/sortie ../shared/data/planning/hddl
 	cargo bench --locked -p sortie-behaviors --bench repair
+
+# Terrain beside Embree and GDAL, then a million rays on each raster against the reference.
+.PHONY: bench-terrain
+TILE ?= ../shared/data/terrain/N44W072.hgt
+bench-terrain:
+	@$(MAKE) --no-print-directory build-packages BUILD_PACKAGES="$(BUILD_PACKAGES) libembree-dev"
+	cargo bench --locked -p sortie-terrain --features gdal --bench peers -- $(abspath $(TILE))
+	RAYS=1000000 cargo test --locked -p sortie-terrain --features gdal --test files sight::agrees -- --nocapture

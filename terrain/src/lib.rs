@@ -18,14 +18,17 @@
 #[cfg(feature = "gdal")]
 mod atlas;
 mod coordinates;
+mod kernel;
 mod positions;
+mod raster;
 mod route;
 mod sight;
 mod surface;
 
 #[cfg(feature = "gdal")]
-pub use atlas::{Atlas, Error, Fault};
-pub use coordinates::{Ecef, Geodetic, Geoid, LatLon, Offset, PlaceError, Scale};
+pub use atlas::{Atlas, Error, Fault, FileInfo};
+pub use coordinates::{Bounds, Ecef, Geodetic, Geoid, LatLon, Offset, PlaceError, Scale};
 pub use positions::{FiringPosition, FiringSite, LandingNeed};
+pub use raster::{Grid, GridError, Raster};
 pub use route::{Route, RouteError, RouteRequest, Threat};
-pub use surface::{Bounds, Slope, Terrain};
+pub use surface::{Slope, Terrain};

@@ -1,8 +1,10 @@
 //! Lines of sight, and other questions about the ground between two places.
 
+use rayon::prelude::*;
+
 use crate::coordinates::{Geodetic, LatLon};
+use crate::kernel::gauge::Gauge;
 use crate::surface::Terrain;
-use crate::surface::gauge::Gauge;
 use crate::surface::track::{Parabola, Track};
 
 /// A line that dips less than this into the ground is clear, so that a point on the surface can be seen.
@@ -24,6 +26,11 @@ impl Terrain {
         Some(self.survey(&track, Gauge { greatest: GRAZE_M, ..Gauge::above(line) }, GRAZE_M)? <= GRAZE_M)
     }
 
+    /// [`sees`](Self::sees) for each pair of points, on all cores.
+    pub fn sees_each(&self, rays: &[(Geodetic, Geodetic)]) -> Vec<Option<bool>> {
+        rays.par_iter().with_min_len(1024).map(|&(a, b)| self.sees(a, b)).collect()
+    }
+
     /// The highest ground on the way, ends included, above sea level.
     pub fn highest_between(&self, from: LatLon, to: LatLon) -> Option<f64> {
         self.survey(&Track::new(from, to), Gauge::above(Parabola::default()), f64::INFINITY)
@@ -43,9 +50,15 @@ impl Terrain {
     pub fn sight_height_msl_m(&self, place: LatLon, target: Geodetic) -> Option<f64> {
         let ground_m = self.height_msl_m(place)?;
         let track = Track::new(target.place, place);
-        let line = track.sight_line(target.height_msl_m + GRAZE_M, ground_m, self.refraction);
-        let gauge = Gauge { greatest: 0.0, ..Gauge::swinging(line, 1.0, 1e-6) };
-        Some(ground_m + self.survey(&track, gauge, f64::INFINITY)?)
+        let line_to = |end_m| track.sight_line(target.height_msl_m + GRAZE_M, end_m, self.refraction);
+        let swung = |end_m: f64, least_m: f64| {
+            let gauge = Gauge { greatest: least_m, ..Gauge::swinging(line_to(end_m), 1.0, 1e-6) };
+            Some(end_m + self.survey(&track, gauge, f64::INFINITY)?)
+        };
+        let sight_m = swung(ground_m, 0.0)?;
+        // A line that swings far also changes its bend, which moves the answer by less than that change.
+        let doubt_m = (line_to(sight_m).bend - line_to(ground_m).bend).abs();
+        if doubt_m < 0.05 { Some(sight_m) } else { Some(swung(sight_m, -doubt_m)?.max(ground_m)) }
     }
 
     /// The height over `place` below which it is hidden from all of `eyes`: the height of the ground
@@ -54,5 +67,30 @@ impl Terrain {
         self.height_msl_m(place)?;
         eyes.iter()
             .try_fold(f64::INFINITY, |mask_m, &eye| Some(mask_m.min(self.sight_height_msl_m(place, eye)?)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::Level;
+
+    use crate::{Offset, Terrain};
+
+    #[test]
+    fn every_instruction_set_gives_the_same_bits() {
+        let answers = |level| {
+            let terrain = Terrain { level, ..Terrain::demo() };
+            let eye = terrain.above_ground(terrain.bounds().unwrap().centre(), 30.0).unwrap();
+            let places = eye.place.moved(Offset::new(7.0, 3.0)).places_within(12e3, 250.0);
+            let each = |place| {
+                let seen = terrain.sees(eye, terrain.above_ground(place, 2.0).unwrap());
+                (seen, terrain.sight_height_msl_m(place, eye), terrain.climb_to_clear(eye, place, 10.0))
+            };
+            (places.map(each).collect::<Vec<_>>(), terrain.viewshed(eye, 2.0, 12e3).unwrap().values)
+        };
+        let plain = answers(Level::fallback());
+        assert!(plain == answers(Level::new()));
+        #[cfg(target_arch = "x86_64")]
+        assert!(Level::new().as_sse4_2().is_none_or(|sse| plain == answers(Level::Sse4_2(sse))));
     }
 }

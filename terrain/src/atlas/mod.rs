@@ -1,17 +1,20 @@
 //! Elevation files, read through GDAL when they are needed.
 
+mod geotiff;
+mod projection;
 mod source;
+mod tile;
 mod voids;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use crate::coordinates::LatLon;
-use crate::surface::sheet::Sheet;
-use crate::surface::{Bounds, Outside, Terrain};
-use source::{Source, Window};
+use crate::coordinates::{Bounds, LatLon};
+use crate::surface::{Outside, Terrain};
+use projection::Projections;
+use source::Source;
+use tile::Tile;
 
 const SUFFIXES: [&str; 7] = ["dt0", "dt1", "dt2", "hgt", "tif", "tiff", "vrt"];
 /// Deeper than any real set of tiles, and an end to folders that link to themselves.
@@ -64,15 +67,17 @@ pub struct Atlas {
     sources: Vec<Source>,
     tiles: Vec<Tile>,
     outside_is_sea: bool,
-    voids_filled: usize,
 }
 
-/// A file, or a part of a large one.
-struct Tile {
-    source: usize,
-    window: Window,
-    bounds: Bounds,
-    sheet: Option<Arc<Sheet>>,
+/// What a file's header says.
+#[derive(Clone, Debug)]
+pub struct FileInfo {
+    pub path: PathBuf,
+    /// Columns and rows.
+    pub size: [usize; 2],
+    /// The name of its coordinate system.
+    pub system: String,
+    pub bounds: Bounds,
 }
 
 impl Atlas {
@@ -88,19 +93,14 @@ impl Atlas {
                 return Err(Fault::NoFiles.in_file(path));
             }
         }
-        let (mut sources, mut tiles) = (Vec::new(), Vec::new());
-        for (index, path) in files.iter().enumerate() {
-            let source = Source::open(path).map_err(|fault| fault.in_file(path))?;
-            let windows = source.windows().map_err(|fault| fault.in_file(path))?;
-            tiles.extend(windows.into_iter().map(|(window, bounds)| Tile {
-                source: index,
-                window,
-                bounds,
-                sheet: None,
-            }));
-            sources.push(source);
+        let mut projections = Projections::default();
+        let open = |path: &PathBuf| Source::open(path, &mut projections).map_err(|fault| fault.in_file(path));
+        let sources = files.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let mut tiles = Vec::new();
+        for index in 0..sources.len() {
+            tiles.extend(Tile::cut(&sources, index, &mut projections)?);
         }
-        Ok(Self { sources, tiles, outside_is_sea, voids_filled: 0 })
+        Ok(Self { sources, tiles, outside_is_sea })
     }
 
     /// Loads the tiles within `radius_m` of any of `places`, and says whether any was new.
@@ -113,20 +113,11 @@ impl Atlas {
     /// Loads the tiles that touch any of `areas`, and says whether any was new.
     pub fn load_within(&mut self, areas: &[Bounds]) -> Result<bool, Error> {
         let touched = |tile: &Tile| areas.iter().any(|area| area.overlap_deg(tile.bounds) >= -1e-9);
-        let wanted: Vec<_> =
+        let mut wanted: Vec<_> =
             self.tiles.iter_mut().filter(|tile| tile.sheet.is_none() && touched(tile)).collect();
-        let read = |tile: &&mut Tile| {
-            let source = &self.sources[tile.source];
-            source.read(tile.window, tile.bounds).map_err(|fault| fault.in_file(&source.path))
-        };
-        let sheets: Vec<_> = wanted.par_iter().map(read).collect();
-        let any = !wanted.is_empty();
-        for (tile, sheet) in wanted.into_iter().zip(sheets) {
-            let (sheet, voids) = sheet?;
-            tile.sheet = Some(Arc::new(sheet));
-            self.voids_filled += voids;
-        }
-        Ok(any)
+        let results: Vec<_> = wanted.par_iter_mut().map(|tile| tile.load(&self.sources)).collect();
+        // The first error in the files' order, whichever thread met one first.
+        results.into_iter().try_fold(false, |_, result| result.map(|()| true))
     }
 
     /// What has been loaded so far. Land that has not is off the data, and never taken for sea.
@@ -142,7 +133,15 @@ impl Atlas {
 
     /// The posts of the loaded tiles that had no height, and were given one from their neighbours.
     pub fn voids_filled(&self) -> usize {
-        self.voids_filled
+        self.tiles.iter().map(|tile| tile.voids_filled).sum()
+    }
+
+    pub fn files(&self) -> impl Iterator<Item = FileInfo> {
+        self.tiles.chunk_by(|a, b| a.source == b.source).map(|tiles| {
+            let Source { path, size, system_name, .. } = &self.sources[tiles[0].source];
+            let bounds = tiles.iter().map(|tile| tile.bounds).fold(tiles[0].bounds, Bounds::union);
+            FileInfo { path: path.clone(), size: *size, system: system_name.clone(), bounds }
+        })
     }
 
     /// The box around every file, loaded or not.

@@ -3,107 +3,159 @@
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use gdal::raster::GdalDataType;
-use gdal::spatial_ref::{AxisMappingStrategy, CoordTransform, SpatialRef};
+use gdal::raster::{GdalDataType, RasterBand};
 use gdal::{Dataset, GeoTransform, GeoTransformEx};
 
-use super::{Fault, voids};
-use crate::coordinates::LatLon;
-use crate::surface::Bounds;
-use crate::surface::frame::{Degrees, Frame, Spot};
-use crate::surface::sheet::{Posts, Sheet};
+use super::Fault;
+use super::projection::{Projection, Projections};
+use crate::coordinates::{Bounds, Degrees, LatLon};
+use crate::surface::frame::{Frame, MapSystem, Spot};
+use crate::surface::sheet::Unit;
 
-/// The most cells along a tile's side. A degree of DTED 2 is one tile.
-const TILE_CELLS: usize = 3600;
+/// The most posts along a tile's side: a degree of DTED 2, and a post from its neighbour.
+const TILE_POSTS: usize = 3602;
+/// The most degrees east and north that a tile spans, so that a polynomial can follow its projection.
+const TILE_DEG: [f64; 2] = [12.0, 4.0];
+/// Heights that the earth does not have are voids, whether or not the file says so.
+const POSSIBLE_M: [f64; 2] = [-11_500.0, 9_500.0];
 
 pub(super) struct Source {
     pub path: PathBuf,
-    size: [usize; 2],
-    transform: GeoTransform,
+    pub size: [usize; 2],
+    pub transform: GeoTransform,
     /// The coordinate system as WKT, unless columns and rows follow WGS-84's meridians and parallels.
-    system: Option<String>,
+    pub system: Option<String>,
+    pub system_name: String,
+    pub unit: Unit,
+    pub is_whole: bool,
 }
 
-/// A block of a file's posts.
+/// A block of a file's posts. It may take in one more column and row, from the files next to it.
 #[derive(Clone, Copy)]
 pub(super) struct Window {
-    first: [usize; 2],
-    size: [usize; 2],
+    pub first: [usize; 2],
+    pub size: [usize; 2],
 }
 
 impl Source {
-    pub fn open(path: &Path) -> Result<Self, Fault> {
+    pub fn open(path: &Path, projections: &mut Projections) -> Result<Self, Fault> {
         let dataset = open(path)?;
         let size: [usize; 2] = dataset.raster_size().into();
-        if dataset.raster_count() != 1 || size[0] < 2 || size[1] < 2 {
+        if !(1..=2).contains(&dataset.raster_count()) || size[0] < 2 || size[1] < 2 {
             return Err(Fault::NotElevation);
         }
-        let transform = dataset.geo_transform().map_err(|_| Fault::NoCoordinateSystem)?;
-        let mut system = None;
+        let band = dataset.rasterband(1)?;
+        let mut source = Self {
+            path: path.to_owned(),
+            size,
+            transform: dataset.geo_transform().map_err(|_| Fault::NoCoordinateSystem)?,
+            system: None,
+            system_name: "WGS 84".into(),
+            unit: unit(&band).filter(|_| band.color_table().is_none()).ok_or(Fault::NotElevation)?,
+            is_whole: band.band_type().is_integer(),
+        };
         // These two are always on WGS-84, and asking takes longer than all the rest.
         if !matches!(dataset.driver().short_name().as_str(), "DTED" | "SRTMHGT") {
-            let own = dataset.spatial_ref().map_err(|_| Fault::NoCoordinateSystem)?;
-            let upright = transform[2] == 0.0 && transform[4] == 0.0;
-            if !(upright && own.is_geographic() && own.auth_code().is_ok_and(|code| code == 4326)) {
-                system = Some(own.to_wkt()?);
+            let system = dataset.spatial_ref().map_err(|_| Fault::NoCoordinateSystem)?;
+            if !(system.is_geographic() || system.is_projected()) {
+                return Err(Fault::NoCoordinateSystem);
             }
+            let wkt = system.to_wkt()?;
+            let (x, y) = source.transform.apply(0.5, 0.5);
+            let same = |place: LatLon| (place - LatLon::new(y, x)).amax() < 1e-9;
+            let is_graticule = system.is_geographic()
+                && (source.transform[2], source.transform[4]) == (0.0, 0.0)
+                && projections.of(&wkt)?.to_earth((x, y)).is_some_and(same);
+            source.system_name = system.name().unwrap_or_default();
+            source.system = (!is_graticule).then_some(wkt);
         }
-        Ok(Self { path: path.to_owned(), size, transform, system })
+        Ok(source)
     }
 
-    /// Its tiles, which share their edge posts.
-    pub fn windows(&self) -> Result<Vec<(Window, Bounds)>, Fault> {
-        let projection = self.projection()?;
-        let cuts = |posts: usize| {
-            (0..posts - 1).step_by(TILE_CELLS).map(move |first| (first, (posts - first).min(TILE_CELLS + 1)))
-        };
-        let mut windows = Vec::new();
-        for ((row, rows), (column, columns)) in
-            cuts(self.size[1]).flat_map(|row| cuts(self.size[0]).map(move |column| (row, column)))
-        {
-            let window = Window { first: [column, row], size: [columns, rows] };
-            let bounds = match &projection {
-                None => self.graticule(window).bounds,
-                Some([to_earth, _]) => self.outline(window, to_earth).ok_or(Fault::Unplaceable)?,
-            };
-            windows.push((window, bounds));
-        }
-        Ok(windows)
+    /// Where the first post of `other` is among this file's, if both are cut from one grid.
+    pub fn offset_of(&self, other: &Self) -> Option<[isize; 2]> {
+        let (ours, theirs) = (self.transform, other.transform);
+        let offset = [(theirs[0] - ours[0]) / ours[1], (theirs[3] - ours[3]) / ours[5]];
+        let same_steps = [1, 2, 4, 5].iter().all(|&at| (ours[at] - theirs[at]).abs() <= 1e-7 * ours[1].abs());
+        let touches = (0..2).all(|axis| {
+            offset[axis] < self.size[axis] as f64 + 0.5 && offset[axis] > -(other.size[axis] as f64)
+        });
+        let aligned = || ours[2] == 0.0 && offset.iter().all(|posts| (posts - posts.round()).abs() < 1e-3);
+        (touches && same_steps && aligned() && self.system == other.system)
+            .then(|| offset.map(|posts| posts.round() as isize))
     }
 
-    /// The window's sheet, and the number of voids that were filled.
-    pub fn read(&self, window: Window, bounds: Bounds) -> Result<(Sheet, usize), Fault> {
-        let frame = match self.projection()? {
-            None => self.graticule(window),
-            Some([_, from_earth]) => {
-                let to_pixels = self.transform.invert()?;
-                let project = |place: LatLon| {
-                    let (x, y) = convert(&from_earth, (place.lon_deg, place.lat_deg))?;
-                    let (column, row) = to_pixels.apply(x, y);
-                    Some(Spot::new(column - 0.5 - window.first[0] as f64, row - 0.5 - window.first[1] as f64))
-                };
-                Frame::fitted(bounds, project).ok_or(Fault::Unplaceable)?
-            }
+    /// Cuts a window into tiles, which share their edge posts.
+    pub fn cut(
+        &self,
+        window: Window,
+        projections: &mut Projections,
+        tiles: &mut Vec<(Window, Bounds)>,
+    ) -> Result<(), Fault> {
+        let bounds = match &self.system {
+            None => self.graticule(window).bounds,
+            Some(wkt) => self.outline(window, projections.of(wkt)?).ok_or(Fault::Unplaceable)?,
         };
+        let is_sane = bounds.south_west.lat_deg >= -90.5
+            && bounds.north_east.lat_deg <= 90.5
+            && bounds.half_size_deg().min() > 0.0;
+        if !is_sane || bounds.half_size_deg().x > 360.0 {
+            return Err(Fault::Unplaceable);
+        }
+        let axis = usize::from(window.size[1] > window.size[0]);
+        let posts = window.size[axis];
+        let is_wide = (0..2).any(|axis| 2.0 * bounds.half_size_deg()[axis] > TILE_DEG[axis]);
+        if posts <= TILE_POSTS && !(is_wide && posts > 8) {
+            tiles.push((window, bounds));
+            return Ok(());
+        }
+        let (mut first, mut second) = (window, window);
+        first.size[axis] = posts / 2 + 1;
+        second.first[axis] += posts / 2;
+        second.size[axis] -= posts / 2;
+        self.cut(first, projections, tiles)?;
+        self.cut(second, projections, tiles)
+    }
+
+    pub fn frame(&self, window: Window, bounds: Bounds) -> Result<Frame, Fault> {
+        let Some(wkt) = &self.system else { return Ok(self.graticule(window)) };
+        let transform = moved_origin(self.transform, window.first);
+        let (projection, to_pixels) = (Projection::new(wkt)?, transform.invert()?);
+        let project = |place| {
+            let (x, y) = projection.to_map(place)?;
+            let (column, row) = to_pixels.apply(x, y);
+            Some(Spot::new(column - 0.5, row - 0.5))
+        };
+        Frame::fitted(bounds, MapSystem { wkt: wkt.clone(), transform }, project).ok_or(Fault::Unplaceable)
+    }
+
+    /// The posts of a window inside the file, in its own unit, with NaN for voids.
+    pub fn read(&self, window: Window) -> Result<Vec<f32>, Fault> {
         let dataset = open(&self.path)?;
         let band = dataset.rasterband(1)?;
         let (first, size) = ((window.first[0] as isize, window.first[1] as isize), window.size.into());
         let (_, mut posts) = band.read_as::<f32>(first, size, size, None)?.into_shape_and_vec();
-        let void = band.no_data_value().map_or(f32::NAN, |void| void as f32);
+        let (void, shift) = (band.no_data_value().map_or(f32::NAN, |void| void as f32), shift(&band));
+        let [least, most] =
+            POSSIBLE_M.map(|height_m| ((height_m - self.unit.offset_m) / self.unit.scale_m) as f32 + shift);
         for post in &mut posts {
-            *post = if *post == void || *post < -12e3 { f32::NAN } else { *post };
+            *post =
+                if (*post != void) & (*post >= least) & (*post <= most) { *post - shift } else { f32::NAN };
         }
-        let filled = voids::fill(&mut posts, window.size[0]);
-        let posts = match band.band_type() {
-            GdalDataType::Int16 => Posts::Whole(posts.into_iter().map(|post| post as i16).collect()),
-            _ => Posts::Real(posts),
-        };
-        Ok((Sheet::new(frame, window.size, posts), filled))
+        if band.mask_flags()?.is_per_dataset() {
+            let mask = band.open_mask_band()?.read_as::<u8>(first, size, size, None)?;
+            posts
+                .iter_mut()
+                .zip(mask.data())
+                .filter(|(_, valid)| **valid == 0)
+                .for_each(|(post, _)| *post = f32::NAN);
+        }
+        Ok(posts)
     }
 
     /// Where a post is in the file's own system. Posts lie at the centres of GDAL's pixels.
     fn post(&self, window: Window, column: f64, row: f64) -> (f64, f64) {
-        self.transform.apply(window.first[0] as f64 + column + 0.5, window.first[1] as f64 + row + 0.5)
+        moved_origin(self.transform, window.first).apply(column + 0.5, row + 0.5)
     }
 
     fn graticule(&self, window: Window) -> Frame {
@@ -115,32 +167,41 @@ impl Source {
         )
     }
 
-    fn outline(&self, window: Window, to_earth: &CoordTransform) -> Option<Bounds> {
+    fn outline(&self, window: Window, projection: &Projection) -> Option<Bounds> {
         let [columns, rows] = window.size.map(|posts| (posts - 1) as f64);
         let rim =
             (0..=16).map(|at| f64::from(at) / 16.0).flat_map(|t| [(t, 0.0), (t, 1.0), (0.0, t), (1.0, t)]);
-        let places = rim.map(|(across, down)| {
-            let (lon_deg, lat_deg) = convert(to_earth, self.post(window, across * columns, down * rows))?;
-            Some(LatLon::new(lat_deg, lon_deg))
-        });
-        Some(Bounds::around(places.collect::<Option<Vec<_>>>()?)?.widened(10.0))
-    }
-
-    /// To WGS-84, and from it.
-    fn projection(&self) -> Result<Option<[CoordTransform; 2]>, Fault> {
-        let Some(system) = &self.system else { return Ok(None) };
-        let (mut own, mut earth) = (SpatialRef::from_wkt(system)?, SpatialRef::from_epsg(4326)?);
-        own.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
-        earth.set_axis_mapping_strategy(AxisMappingStrategy::TraditionalGisOrder);
-        let between = |from, to| CoordTransform::new(from, to).map_err(|_| Fault::Unplaceable);
-        Ok(Some([between(&own, &earth)?, between(&earth, &own)?]))
+        let places =
+            rim.map(|(across, down)| projection.to_earth(self.post(window, across * columns, down * rows)));
+        let bounds = Bounds::around(places.collect::<Option<Vec<_>>>()?)?;
+        // The rim bows out a little between its samples.
+        Some(bounds.widened(1.0 + 2e-4 * bounds.south_west.distance_m(bounds.north_east)))
     }
 }
 
-fn convert(transform: &CoordTransform, (x, y): (f64, f64)) -> Option<(f64, f64)> {
-    let (mut x, mut y) = ([x], [y]);
-    transform.transform_coords(&mut x, &mut y, &mut []).ok()?;
-    Some((x[0], y[0])).filter(|(x, y)| x.is_finite() && y.is_finite())
+/// The transform of a window that starts at `first`.
+pub(super) fn moved_origin(mut transform: GeoTransform, first: [usize; 2]) -> GeoTransform {
+    (transform[0], transform[3]) = transform.apply(first[0] as f64, first[1] as f64);
+    transform
+}
+
+/// What is taken from each post, so that unsigned ones fit in 16 signed bits.
+fn shift(band: &RasterBand) -> f32 {
+    if band.band_type() == GdalDataType::UInt16 { 32_768.0 } else { 0.0 }
+}
+
+fn unit(band: &RasterBand) -> Option<Unit> {
+    let name = band.unit().to_lowercase();
+    let unit_m = match name.as_str() {
+        "us survey foot" | "us_survey_foot" | "foot_us" | "us-ft" | "ftus" => 1200.0 / 3937.0,
+        "ft" | "foot" | "feet" => 0.3048,
+        "dm" => 0.1,
+        "cm" => 0.01,
+        _ => 1.0,
+    };
+    let scale_m = band.scale().unwrap_or(1.0) * unit_m;
+    let offset_m = band.offset().unwrap_or(0.0) * unit_m + f64::from(shift(band)) * scale_m;
+    (scale_m > 0.0 && (scale_m + offset_m).is_finite()).then_some(Unit { scale_m, offset_m })
 }
 
 fn open(path: &Path) -> Result<Dataset, Fault> {
@@ -153,5 +214,9 @@ fn open(path: &Path) -> Result<Dataset, Fault> {
             let _ = gdal::config::set_config_option(option, "TRUE");
         }
     });
-    Ok(Dataset::open(path)?)
+    let verbose = gdal::DatasetOptions {
+        open_flags: gdal::GdalOpenFlags::GDAL_OF_RASTER | gdal::GdalOpenFlags::GDAL_OF_VERBOSE_ERROR,
+        ..Default::default()
+    };
+    Ok(Dataset::open_ex(path, verbose)?)
 }

@@ -1,5 +1,6 @@
 //! Places on WGS-84, and the metres between them.
 
+mod bounds;
 mod geoid;
 mod text;
 
@@ -8,6 +9,8 @@ use std::fmt;
 use nalgebra::{Matrix3, Vector2};
 use serde::{Deserialize, Serialize};
 
+pub use bounds::Bounds;
+pub(crate) use bounds::Degrees;
 pub use geoid::{Ecef, Geoid};
 pub use text::PlaceError;
 

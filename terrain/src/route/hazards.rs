@@ -11,6 +11,8 @@ use crate::surface::Terrain;
 pub(super) const EXPOSED: f64 = 6.0;
 const IN_RING: f64 = 100.0;
 const IN_CLOSED_AREA: f64 = 1_000.0;
+/// A ring's centre costs this many times as much as its edge, so that the way out leads away from the threat.
+const AT_RING_CENTRE: f64 = 30.0;
 /// Rings are drawn this much wider, because the map is not true to scale away from its middle.
 const RING_MARGIN: f64 = 1.01;
 
@@ -149,7 +151,7 @@ impl<'a> Hazards<'a> {
 }
 
 impl Ring {
-    /// The share of a leg that is inside, counted up to thrice towards the centre.
+    /// The share of a leg that is inside, counted many times over towards the centre.
     fn intrusion(&self, from: Offset, to: Offset) -> f64 {
         let (start, way) = (from - self.centre, to - from);
         let (along, length_sq) = (-start.dot(&way), way.dot(&way));
@@ -160,10 +162,11 @@ impl Ring {
         let [enter, leave] =
             [-1.0, 1.0].map(|side| ((along + side * spread_sq.sqrt()) / length_sq).clamp(0.0, 1.0));
         let depth = |t: f64| 1.0 - length_m(start + way * t) / self.radius_m;
-        let mean_depth = (depth(enter) + 4.0 * depth(0.5 * (enter + leave)) + depth(leave)) / 6.0;
+        let weight = |t: f64| 1.0 + AT_RING_CENTRE * depth(t) * depth(t);
+        let mean_weight = (weight(enter) + 4.0 * weight(0.5 * (enter + leave)) + weight(leave)) / 6.0;
         // Grazing a ring that could be avoided must never look cheap.
         let entry = if leave > enter && !self.holds_an_end { 100.0 / length_sq.sqrt() } else { 0.0 };
-        (leave - enter) * (1.0 + 2.0 * mean_depth.max(0.0)) + entry
+        (leave - enter) * mean_weight + entry
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::frame::{Degrees, Frame};
-use super::sheet::{Posts, Sheet};
+use super::frame::Frame;
+use super::sheet::{Sheet, Unit};
 use super::{Outside, Terrain};
-use crate::coordinates::LatLon;
+use crate::coordinates::{Degrees, LatLon};
 
 impl Terrain {
     /// Endless ground at sea level.
@@ -17,13 +17,14 @@ impl Terrain {
     pub fn demo() -> Self {
         const SIZE: [usize; 2] = [403, 344];
         let (pairs, _) = include_bytes!("../../data/jacksboro.i16").as_chunks();
-        let posts = pairs.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
+        let posts = pairs.iter().map(|&pair| i16::from_le_bytes(pair).into()).collect();
         let step_deg = 3.0 / 3600.0;
         let north_west = LatLon::new(36.7325, -84.41375 + 0.5 * step_deg);
-        Self::of_one_sheet(north_west, step_deg, SIZE, Posts::Whole(posts))
+        Self::of_one_sheet(north_west, step_deg, SIZE, posts)
     }
 
     /// Posts every `arcsec` from `south_west` to at least `north_east`, at the heights that `height_msl_m` gives.
+    /// Where it gives NaN, there is no data.
     pub fn from_fn(
         south_west: LatLon,
         north_east: LatLon,
@@ -40,7 +41,7 @@ impl Terrain {
         };
         let posts =
             (0..columns * rows).map(|at| height_msl_m(place(at % columns, at / columns)) as f32).collect();
-        Self::of_one_sheet(place(0, 0), step_deg, [columns, rows], Posts::Real(posts))
+        Self::of_one_sheet(place(0, 0), step_deg, [columns, rows], posts)
     }
 
     /// The same land, with sea all around it.
@@ -51,8 +52,8 @@ impl Terrain {
         }
     }
 
-    fn of_one_sheet(north_west: LatLon, step_deg: f64, size: [usize; 2], posts: Posts) -> Self {
+    fn of_one_sheet(north_west: LatLon, step_deg: f64, size: [usize; 2], posts: Vec<f32>) -> Self {
         let frame = Frame::graticule(north_west, Degrees::new(step_deg, -step_deg), size);
-        Self::new(vec![Arc::new(Sheet::new(frame, size, posts))], Outside::Unknown)
+        Self::new(vec![Arc::new(Sheet::new(frame, size, posts, Unit::METRE))], Outside::Unknown)
     }
 }

@@ -1,95 +1,18 @@
 //! Where a grid of posts lies on the earth.
 
-use nalgebra::{Matrix6, Vector6};
-use serde::{Deserialize, Serialize};
+use nalgebra::{Matrix2, Matrix6, Vector6};
 
-use crate::coordinates::{LatLon, Offset, Scale, wrapped_deg};
+use crate::coordinates::{Bounds, Degrees, LatLon, Offset, Scale, wrapped_deg};
 
-/// A box of latitude and longitude. Across the date line, its east edge lies beyond 180°.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bounds {
-    pub south_west: LatLon,
-    pub north_east: LatLon,
-}
-
-impl Bounds {
-    /// The smallest box around `places`, which must span less than half the earth.
-    pub fn around(places: impl IntoIterator<Item = LatLon>) -> Option<Self> {
-        places.into_iter().map(|place| Self { south_west: place, north_east: place }).reduce(Self::union)
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        let apart_deg = other.middle_lon_deg() - self.middle_lon_deg();
-        let turn_deg = 360.0 * (apart_deg / 360.0).round();
-        let west_deg = self.south_west.lon_deg.min(other.south_west.lon_deg - turn_deg);
-        let east_deg = self.north_east.lon_deg.max(other.north_east.lon_deg - turn_deg);
-        let back_deg = wrapped_deg(west_deg) - west_deg;
-        Self {
-            south_west: LatLon::new(
-                self.south_west.lat_deg.min(other.south_west.lat_deg),
-                west_deg + back_deg,
-            ),
-            north_east: LatLon::new(
-                self.north_east.lat_deg.max(other.north_east.lat_deg),
-                east_deg + back_deg,
-            ),
-        }
-    }
-
-    /// With at least `margin_m` more on every side.
-    pub fn widened(self, margin_m: f64) -> Self {
-        let lat_deg = margin_m / Scale::at(LatLon::default()).north_m_per_deg;
-        let south_deg = (self.south_west.lat_deg - lat_deg).max(-90.0);
-        let north_deg = (self.north_east.lat_deg + lat_deg).min(90.0);
-        let narrowest = Scale::at(LatLon::new(north_deg.max(-south_deg), 0.0));
-        let lon_deg = (margin_m / narrowest.east_m_per_deg).min(180.0);
-        Self {
-            south_west: LatLon::new(south_deg, self.south_west.lon_deg - lon_deg),
-            north_east: LatLon::new(north_deg, self.north_east.lon_deg + lon_deg),
-        }
-    }
-
-    pub fn centre(self) -> LatLon {
-        LatLon::new(
-            0.5 * (self.south_west.lat_deg + self.north_east.lat_deg),
-            wrapped_deg(self.middle_lon_deg()),
-        )
-    }
-
-    pub fn contains(self, place: LatLon) -> bool {
-        self.overlap_deg(Self { south_west: place, north_east: place }) >= 0.0
-    }
-
-    /// How far the boxes reach into each other; negative when they lie apart.
-    pub(crate) fn overlap_deg(self, other: Self) -> f64 {
-        let (ours, theirs) = (self.half_size_deg(), other.half_size_deg());
-        let apart = other.centre() - self.centre();
-        (ours.x + theirs.x - apart.x.abs()).min(ours.y + theirs.y - apart.y.abs())
-    }
-
-    pub(crate) fn half_size_deg(self) -> Degrees {
-        let (low, high) = (self.south_west, self.north_east);
-        0.5 * Degrees::new(high.lon_deg - low.lon_deg, high.lat_deg - low.lat_deg)
-    }
-
-    fn middle_lon_deg(self) -> f64 {
-        0.5 * (self.south_west.lon_deg + self.north_east.lon_deg)
-    }
-}
-
-/// Degrees east (`x`) and north (`y`).
-pub(crate) type Degrees = nalgebra::Vector2<f64>;
 /// A column (`x`) and a row (`y`), whole at the posts.
 pub(crate) type Spot = nalgebra::Vector2<f64>;
 
-impl std::ops::Sub for LatLon {
-    type Output = Degrees;
-
-    /// The degrees east and north from `other`, the short way round.
-    #[inline]
-    fn sub(self, other: Self) -> Degrees {
-        Degrees::new(wrapped_deg(self.lon_deg - other.lon_deg), self.lat_deg - other.lat_deg)
-    }
+/// A coordinate system as WKT, and GDAL's transform from pixels to its coordinates.
+#[derive(Clone, Debug)]
+#[cfg(feature = "gdal")]
+pub(crate) struct MapSystem {
+    pub wkt: String,
+    pub transform: [f64; 6],
 }
 
 /// Turns places into columns and rows.
@@ -98,6 +21,9 @@ pub(crate) struct Frame {
     pub bounds: Bounds,
     centre: LatLon,
     mapping: Mapping,
+    /// The source's own system, unless that is a graticule.
+    #[cfg(feature = "gdal")]
+    pub system: Option<MapSystem>,
 }
 
 #[derive(Clone, Debug)]
@@ -110,6 +36,16 @@ enum Mapping {
 }
 
 impl Frame {
+    fn new(bounds: Bounds, mapping: Mapping) -> Self {
+        Self {
+            bounds,
+            centre: bounds.centre(),
+            mapping,
+            #[cfg(feature = "gdal")]
+            system: None,
+        }
+    }
+
     /// The first post is at `first`, and the next column and row are `step` further on.
     pub fn graticule(first: LatLon, step: Degrees, [columns, rows]: [usize; 2]) -> Self {
         let centre = 0.5 * Spot::new((columns - 1) as f64, (rows - 1) as f64);
@@ -121,13 +57,18 @@ impl Frame {
             north_east: LatLon::new(lat_deg + half.y.abs(), west_deg + 2.0 * half.x.abs()),
         };
         let mapping = Mapping::Graticule { centre, posts_per_deg: step.map(f64::recip) };
-        Self { bounds, centre: LatLon::new(lat_deg, wrapped_deg(lon_deg)), mapping }
+        Self::new(bounds, mapping)
     }
 
     /// Follows `project` over `bounds`. None if that fails anywhere, or bends too much to be followed.
     #[cfg(feature = "gdal")]
-    pub fn fitted(bounds: Bounds, project: impl Fn(LatLon) -> Option<Spot>) -> Option<Self> {
-        const WORST_FIT_CELLS: f64 = 1e-3;
+    pub fn fitted(
+        bounds: Bounds,
+        system: MapSystem,
+        project: impl Fn(LatLon) -> Option<Spot>,
+    ) -> Option<Self> {
+        // A projection is followed a thousand times better, but a shift of datum can have small steps in it.
+        const WORST_FIT_CELLS: f64 = 0.1;
         // Near Chebyshev's nodes, where interpolation is at its best.
         const NODES: [f64; 6] = [-0.97, -0.71, -0.26, 0.26, 0.71, 0.97];
         let (centre, half) = (bounds.centre(), bounds.half_size_deg());
@@ -142,8 +83,10 @@ impl Frame {
         }
         let solve = Matrix6::from_fn(|node, power| powers(NODES[node])[power]).try_inverse()?;
         let terms = Box::new(samples.map(|values| solve * values * solve.transpose()));
-        let frame =
-            Self { bounds, centre, mapping: Mapping::Fitted { halves_per_deg: half.map(f64::recip), terms } };
+        let frame = Self {
+            system: Some(system),
+            ..Self::new(bounds, Mapping::Fitted { halves_per_deg: half.map(f64::recip), terms })
+        };
         let fits = |at| project(at).is_some_and(|spot| (spot - frame.spot(at)).amax() < WORST_FIT_CELLS);
         (0..9).all(|at| fits(place(f64::from(at / 3 - 1), f64::from(at % 3 - 1)))).then_some(frame)
     }
@@ -182,6 +125,37 @@ impl Frame {
             Mapping::Fitted { halves_per_deg, .. } => {
                 (place - self.centre).component_mul(halves_per_deg).amax() <= 1.0
             }
+        }
+    }
+
+    /// The inverse of [`spot`](Self::spot).
+    pub fn place(&self, spot: Spot) -> LatLon {
+        let away = match &self.mapping {
+            Mapping::Graticule { centre, posts_per_deg } => (spot - centre).component_div(posts_per_deg),
+            Mapping::Fitted { halves_per_deg, terms } => {
+                // Newton's method, with the derivatives at the centre.
+                let [columns, rows] = &**terms;
+                let slopes = Matrix2::new(columns[(1, 0)], columns[(0, 1)], rows[(1, 0)], rows[(0, 1)]);
+                let inverse = slopes.try_inverse().unwrap_or_default();
+                let mut halves = Degrees::zeros();
+                for _ in 0..30 {
+                    let miss = spot - fitted_spot(halves, terms);
+                    halves += inverse * miss;
+                    if miss.amax() < 1e-6 {
+                        break;
+                    }
+                }
+                halves.component_div(halves_per_deg)
+            }
+        };
+        LatLon::new(self.centre.lat_deg + away.y, wrapped_deg(self.centre.lon_deg + away.x))
+    }
+
+    /// The degrees from one post to the next, if posts follow meridians and parallels.
+    pub fn step_deg(&self) -> Option<Degrees> {
+        match &self.mapping {
+            Mapping::Graticule { posts_per_deg, .. } => Some(posts_per_deg.map(f64::recip)),
+            Mapping::Fitted { .. } => None,
         }
     }
 

@@ -1,30 +1,32 @@
 //! The ground: a mosaic of sheets, and heights on it.
 
 mod built_in;
+pub(crate) mod ceilings;
 pub(crate) mod frame;
-pub(crate) mod gauge;
+mod holes;
+mod mosaic;
 pub(crate) mod sheet;
+mod survey;
 pub(crate) mod track;
-mod walk;
 
 use std::fmt;
 use std::sync::Arc;
 
+use fearless_simd::Level;
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::coordinates::{Geodetic, LatLon, Offset, length_m};
-pub use frame::Bounds;
+use crate::coordinates::{Bounds, Geodetic, LatLon, Offset, length_m};
 use frame::Spot;
-use gauge::Gauge;
+use mosaic::Mosaic;
 use sheet::Sheet;
-use track::Track;
 
 /// Immutable ground, cheap to clone. Every question about a place off the data is answered with `None`.
 #[derive(Clone)]
 pub struct Terrain {
-    /// Finest first.
-    sheets: Arc<[Arc<Sheet>]>,
-    outside: Outside,
+    pub(crate) mosaic: Arc<Mosaic>,
+    pub(crate) outside: Outside,
+    /// The best vector instructions that this CPU has.
+    pub(crate) level: Level,
     pub(crate) refraction: f64,
 }
 
@@ -59,9 +61,8 @@ enum Ground<'a> {
 }
 
 impl Terrain {
-    pub(crate) fn new(mut sheets: Vec<Arc<Sheet>>, outside: Outside) -> Self {
-        sheets.sort_by(|a, b| a.spacing_m.total_cmp(&b.spacing_m));
-        Self { sheets: sheets.into(), outside, refraction: 0.0 }
+    pub(crate) fn new(sheets: Vec<Arc<Sheet>>, outside: Outside) -> Self {
+        Self { mosaic: Arc::new(Mosaic::new(sheets)), outside, level: Level::new(), refraction: 0.0 }
     }
 
     /// Bends lines of sight by this share of the earth's curve: about 0.13 for light and 0.25 for radio.
@@ -74,13 +75,18 @@ impl Terrain {
         let mut hash = Xxh3::new();
         hash.update(&[u8::from(matches!(self.outside, Outside::Sea { .. }))]);
         hash.update(&self.refraction.to_le_bytes());
-        self.sheets.iter().for_each(|sheet| hash.update(&sheet.hash.to_le_bytes()));
+        self.mosaic.sheets().for_each(|sheet| hash.update(&sheet.hash.to_le_bytes()));
         hash.digest()
     }
 
     /// The box around the posts. Flat terrain has none.
     pub fn bounds(&self) -> Option<Bounds> {
-        self.sheets.iter().map(|sheet| sheet.frame.bounds).reduce(Bounds::union)
+        self.mosaic.bounds
+    }
+
+    /// The memory that the posts and their tables take.
+    pub fn bytes(&self) -> usize {
+        self.mosaic.sheets().map(Sheet::bytes).sum()
     }
 
     #[inline]
@@ -111,52 +117,13 @@ impl Terrain {
 
     #[inline]
     fn ground(&self, place: LatLon) -> Option<Ground<'_>> {
-        let land = self.sheets.iter().find_map(|sheet| Some(Ground::Land(sheet, sheet.find(place)?)));
+        let land = self.mosaic.find(place).map(|(sheet, spot)| Ground::Land(sheet, spot));
         land.or_else(|| match &self.outside {
             Outside::Sea { unloaded } if place.is_on_earth() => {
                 (!unloaded.iter().any(|land| land.contains(place))).then_some(Ground::Sea)
             }
             _ => None,
         })
-    }
-
-    /// Whether there is data all the way.
-    pub(crate) fn covers(&self, from: LatLon, to: LatLon) -> bool {
-        let gauge = Gauge { greatest: f64::INFINITY, ..Gauge::above(Default::default()) };
-        self.survey(&Track::new(from, to), gauge, 0.0).is_some()
-    }
-
-    /// The gauge's greatest reading along the track, or any reading over `enough`.
-    pub(crate) fn survey(&self, track: &Track, mut gauge: Gauge, enough: f64) -> Option<f64> {
-        if !(track.from.is_on_earth() && track.to.is_on_earth()) {
-            return None;
-        }
-        if !track.is_short() {
-            let [first, second] = track.halves();
-            gauge.greatest = self.survey(&first, gauge.part(0.0, 0.5), enough)?;
-            return self.survey(&second, gauge.part(0.5, 1.0), enough);
-        }
-        let bounds = track.bounds();
-        let mut cuts = vec![0.0, 1.0];
-        for sheet in self.sheets.iter().filter(|sheet| sheet.frame.bounds.overlap_deg(bounds) >= 0.0) {
-            for (along, &last) in track.across(&sheet.frame).into_iter().zip(&sheet.last_post()) {
-                cuts.extend(along.passes(0.0).chain(along.passes(last)));
-            }
-        }
-        cuts.sort_by(f64::total_cmp);
-        for span in cuts.windows(2) {
-            let mut part = gauge.part(span[0], span[1]);
-            match self.ground(track.at(0.5 * (span[0] + span[1])))? {
-                _ if gauge.greatest > enough => {}
-                Ground::Land(sheet, _) => {
-                    let path = track.across(&sheet.frame).map(|along| along.part(span[0], span[1]));
-                    walk::walk(sheet, path, &mut part, enough);
-                }
-                Ground::Sea => part.read_sea(),
-            }
-            gauge.greatest = part.greatest;
-        }
-        Some(gauge.greatest)
     }
 }
 

@@ -4,16 +4,36 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
+use super::ceilings::Ceilings;
 use super::frame::{Frame, Spot};
-use crate::coordinates::LatLon;
+use super::holes::Holes;
+use super::track::Parabola;
+use crate::coordinates::{LatLon, length_m};
 
 /// A place this near the edge, in cells, is on the sheet: the edge itself must survive rounding.
-pub(crate) const EDGE_CELLS: f64 = 1e-6;
+const EDGE_CELLS: f64 = 2e-4;
 
-/// Heights above sea level, row by row.
+/// Heights above sea level, row by row, in the sheet's unit.
 pub(crate) enum Posts {
     Whole(Vec<i16>),
     Real(Vec<f32>),
+}
+
+/// Turns a post into metres. With it, a 16-bit source in feet or decimetres stays 16-bit.
+#[derive(Clone, Copy)]
+pub(crate) struct Unit {
+    /// Positive.
+    pub scale_m: f64,
+    pub offset_m: f64,
+}
+
+impl Unit {
+    pub const METRE: Self = Self { scale_m: 1.0, offset_m: 0.0 };
+
+    #[inline]
+    pub fn metres(self, post: f64) -> f64 {
+        post * self.scale_m + self.offset_m
+    }
 }
 
 pub(crate) struct Sheet {
@@ -21,44 +41,97 @@ pub(crate) struct Sheet {
     pub columns: usize,
     pub rows: usize,
     pub posts: Posts,
-    /// The side of a square as large as a cell. Where sheets overlap, the finer one counts.
-    pub spacing_m: f64,
+    pub unit: Unit,
+    pub ceilings: Ceilings,
+    pub holes: Option<Holes>,
     pub hash: u64,
 }
 
 impl Sheet {
-    /// There must be at least two columns and two rows.
-    pub fn new(frame: Frame, [columns, rows]: [usize; 2], posts: Posts) -> Self {
+    /// There must be at least two columns and two rows. A NaN is a post with no data.
+    pub fn new(frame: Frame, [columns, rows]: [usize; 2], mut posts: Vec<f32>, unit: Unit) -> Self {
+        let holes = Holes::among(&posts, [columns, rows]);
+        if holes.is_some() {
+            // A hole is never asked for its height, but must hide nothing, and spoil no arithmetic.
+            let lowest = posts.iter().copied().fold(f32::from(i16::MAX), f32::min);
+            posts.iter_mut().filter(|post| post.is_nan()).for_each(|post| *post = lowest);
+        }
         let mut hash = Xxh3::new();
-        hash.update(match &posts {
-            Posts::Whole(posts) => bytemuck::cast_slice(posts),
-            Posts::Real(posts) => bytemuck::cast_slice(posts),
-        });
+        let (ceilings, posts) = match as_whole(&posts) {
+            Some(posts) => {
+                hash.update(bytemuck::cast_slice(&posts));
+                (Ceilings::over(&posts, columns, unit), Posts::Whole(posts))
+            }
+            None => {
+                hash.update(bytemuck::cast_slice(&posts));
+                (Ceilings::over(&posts, columns, unit), Posts::Real(posts))
+            }
+        };
         let (low, high) = (frame.bounds.south_west, frame.bounds.north_east);
-        for figure in [low.lat_deg, low.lon_deg, high.lat_deg, high.lon_deg, columns as f64] {
+        for figure in [
+            low.lat_deg,
+            low.lon_deg,
+            high.lat_deg,
+            high.lon_deg,
+            columns as f64,
+            unit.scale_m,
+            unit.offset_m,
+        ] {
             hash.update(&((figure * 1e6).round() as i64).to_le_bytes());
         }
-        let [east, north] = frame.posts_per_m(frame.bounds.centre());
-        let spacing_m = east.perp(&north).abs().sqrt().recip();
-        Self { frame, columns, rows, posts, spacing_m, hash: hash.digest() }
+        Self { frame, columns, rows, posts, unit, ceilings, holes, hash: hash.digest() }
+    }
+
+    /// The distance between posts, going north.
+    pub fn spacing_m(&self) -> f64 {
+        length_m(self.frame.posts_per_m(self.frame.bounds.centre())[1]).recip()
+    }
+
+    pub fn bytes(&self) -> usize {
+        let posts = match &self.posts {
+            Posts::Whole(posts) => size_of_val(&**posts),
+            Posts::Real(posts) => size_of_val(&**posts),
+        };
+        posts + size_of_val(&*self.ceilings.heights_m) + self.holes.as_ref().map_or(0, Holes::bytes)
     }
 
     #[inline]
     pub fn last_post(&self) -> Spot {
-        Spot::new((self.columns - 1) as f64, (self.rows - 1) as f64)
+        Spot::new(f64::from(self.columns as i32 - 1), f64::from(self.rows as i32 - 1))
     }
 
     /// Where `place` is on this sheet, if it is.
     #[inline]
     pub fn find(&self, place: LatLon) -> Option<Spot> {
-        Some(self.frame.spot(place)).filter(|&spot| self.holds(spot) && self.frame.reaches(place))
+        if !self.frame.reaches(place) {
+            return None;
+        }
+        let (spot, last) = (self.frame.spot(place), self.last_post());
+        let within = |at: f64, last: f64| at >= -EDGE_CELLS && at <= last + EDGE_CELLS;
+        let found = within(spot.x, last.x) && within(spot.y, last.y);
+        (found && !self.holes.as_ref().is_some_and(|holes| holes.swallow(spot, EDGE_CELLS))).then_some(spot)
     }
 
+    /// True only if all of the path, in columns and rows, has data.
     #[inline]
-    pub fn holds(&self, spot: Spot) -> bool {
-        let last = self.last_post();
-        let within = |at: f64, last: f64| at >= -EDGE_CELLS && at <= last + EDGE_CELLS;
-        within(spot.x, last.x) && within(spot.y, last.y)
+    pub fn surely_holds(&self, [x, y]: &[Parabola; 2]) -> bool {
+        let ([west, east], [north, south], last) = (x.extent(), y.extent(), self.last_post());
+        (west >= 0.0) & (north >= 0.0) & (east <= last.x) & (south <= last.y)
+            && !self
+                .holes
+                .as_ref()
+                .is_some_and(|holes| holes.may_lie_in(Spot::new(west, north), Spot::new(east, south)))
+    }
+
+    /// Adds every `t` at which the path may enter or leave the data.
+    pub fn add_borders(&self, path: [Parabola; 2], borders: &mut Vec<f64>) {
+        for (along, &last) in path.into_iter().zip(&self.last_post()) {
+            borders.extend(along.passes(0.0).chain(along.passes(last)));
+            if self.holes.is_some() {
+                let [low, high] = along.extent().map(|at| at.clamp(0.0, last) as u32);
+                borders.extend((low + 1..=high).flat_map(|line| along.passes(line.into())));
+            }
+        }
     }
 
     #[inline]
@@ -80,11 +153,24 @@ impl Sheet {
             Posts::Whole(posts) => corners.map(|at| f64::from(posts[at])),
             Posts::Real(posts) => corners.map(|at| f64::from(posts[at])),
         };
-        let (to_corner, from_corner) = (corner - first, last - corner);
+        let (to_corner, from_corner) =
+            ((corner - first) * self.unit.scale_m, (last - corner) * self.unit.scale_m);
         (
-            first,
+            self.unit.metres(first),
             if upper { Spot::new(to_corner, from_corner) } else { Spot::new(from_corner, to_corner) },
             into,
         )
     }
+}
+
+/// The posts in 16 bits, if that loses nothing.
+fn as_whole(posts: &[f32]) -> Option<Vec<i16>> {
+    // Adding this leaves a small whole number in the lowest bits. Unlike a cast, it is vectorised.
+    const SHIFT: f32 = 12_582_912.0;
+    let whole: Vec<_> = posts.iter().map(|post| (post + SHIFT).to_bits() as i16).collect();
+    whole
+        .iter()
+        .zip(posts)
+        .fold(true, |same, (&whole, &post)| same & (f32::from(whole) == post))
+        .then_some(whole)
 }

@@ -4,8 +4,11 @@
 
 use nalgebra::Vector3;
 
-use super::frame::{Bounds, Degrees, Frame};
-use crate::coordinates::{EARTH_RADIUS_M, ECCENTRICITY_SQ, Ecef, Geoid, LatLon, SEMI_MAJOR_M, cos_latitude};
+use super::frame::Frame;
+use crate::coordinates::{
+    Bounds, Degrees, EARTH_RADIUS_M, ECCENTRICITY_SQ, Ecef, Geoid, LatLon, SEMI_MAJOR_M, cos_latitude,
+    wrapped_deg,
+};
 
 /// `start + t * (slope + t * bend)`.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +38,20 @@ impl Parabola {
     #[inline]
     pub fn part(self, from: f64, to: f64) -> Self {
         Self::between(self.at(from), self.at(to), self.bend * (to - from) * (to - from))
+    }
+
+    /// The same curve, counted from `t`.
+    #[inline]
+    pub fn after(self, t: f64) -> Self {
+        Self { start: self.at(t), slope: self.slope + 2.0 * t * self.bend, bend: self.bend }
+    }
+
+    /// From 0 to 1, it stays between these.
+    #[inline]
+    pub fn extent(self) -> [f64; 2] {
+        let (half_gain, stray) = (0.5 * (self.slope + self.bend), 0.25 * self.bend.abs());
+        let (middle, half) = (self.start + half_gain, half_gain.abs() + stray);
+        [middle - half, middle + half]
     }
 
     /// Where it passes `level`, strictly between 0 and 1.
@@ -103,19 +120,29 @@ impl Track {
     }
 
     pub fn at(&self, t: f64) -> LatLon {
-        let along = |half, whole| Parabola::through(0.0, half, whole).at(t);
+        let [east, north] = self.degrees();
         LatLon::new(
-            self.from.lat_deg + along(self.half.y, self.whole.y),
-            self.from.lon_deg + along(self.half.x, self.whole.x),
+            (self.from.lat_deg + north.at(t)).clamp(-90.0, 90.0),
+            wrapped_deg(self.from.lon_deg + east.at(t)),
         )
     }
 
+    /// Where it passes the meridian or the parallel of `place`.
+    pub fn passes(&self, place: LatLon) -> impl Iterator<Item = f64> {
+        let ([east, north], away) = (self.degrees(), place - self.from);
+        east.passes(away.x).chain(north.passes(away.y))
+    }
+
+    /// The degrees east and north of its start.
+    fn degrees(&self) -> [Parabola; 2] {
+        [0, 1].map(|axis| Parabola::through(0.0, self.half[axis], self.whole[axis]))
+    }
+
     pub fn bounds(&self) -> Bounds {
-        let stray = (self.half - 0.5 * self.whole).abs().add_scalar(1e-8);
-        let (low, high) =
-            (self.whole.inf(&Degrees::zeros()) - stray, self.whole.sup(&Degrees::zeros()) + stray);
-        let corner = |away: Degrees| LatLon::new(self.from.lat_deg + away.y, self.from.lon_deg + away.x);
-        Bounds { south_west: corner(low), north_east: corner(high) }
+        let [east, north] = self.degrees().map(Parabola::extent);
+        let corner =
+            |side: usize| LatLon::new(self.from.lat_deg + north[side], self.from.lon_deg + east[side]);
+        Bounds { south_west: corner(0), north_east: corner(1) }
     }
 
     /// The height of the straight line between two heights. `flattening` is the share of the earth's curve that refraction undoes.

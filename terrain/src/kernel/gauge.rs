@@ -1,6 +1,6 @@
 //! The one question that is asked along a track: how far does the ground stand above a line?
 
-use super::track::Parabola;
+use crate::surface::track::Parabola;
 
 /// Reads `(ground - line) / lever` along a track, and keeps the greatest reading.
 ///
@@ -44,11 +44,17 @@ impl Gauge {
         let growth = self.lever[1] - self.lever[0];
         let pivot = -self.lever[0] / growth;
         let tangent = pivot + ((start + pivot * (slope + pivot * bend)) / bend).sqrt();
-        for t in [0.0, 1.0, -0.5 * slope / bend, pivot + self.least_lever / growth, tangent] {
+        for t in [0.0, 1.0, -0.5 * slope / bend, self.knee(), tangent] {
             if (0.0..=1.0).contains(&t) {
                 self.read(t, 0.0);
             }
         }
+    }
+
+    /// Where the lever outgrows its least length. It may be off the track, or no number.
+    #[inline]
+    pub fn knee(&self) -> f64 {
+        (self.least_lever - self.lever[0]) / (self.lever[1] - self.lever[0])
     }
 
     #[inline]
