@@ -131,7 +131,7 @@ impl Terrain {
         self.height_msl_m(centre).ok_or(GridError::OffTerrain(centre))?;
         let radius_m = radius_m.clamp(0.0, 1e7);
         let is_sea_outside = matches!(self.outside, Outside::Sea { .. });
-        let area = Bounds { south_west: centre, north_east: centre }.widened(radius_m);
+        let area = Bounds::at(centre).widened(radius_m);
         let under = self.mosaic.find(centre);
         if let Some((sheet, spot)) = under
             && self.mosaic.sheets_touching(area).all(|other| std::ptr::eq(other, sheet))

@@ -6,6 +6,7 @@
 mod dis;
 mod failure;
 mod solve;
+mod terrain;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -31,6 +32,9 @@ enum Command {
     /// Watch, record, read and play back DIS traffic
     #[command(subcommand)]
     Dis(dis::Command),
+    /// Ask the terrain about heights, sight, cover and routes
+    #[command(subcommand)]
+    Terrain(terrain::Command),
     /// Plan for a problem in HDDL or PDDL, and print the plan
     Solve(solve::Args),
     /// Print the built-in catalogue of platforms and weapons
@@ -41,6 +45,7 @@ impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
             Command::Dis(command) => command.run(),
+            Command::Terrain(command) => command.run(),
             Command::Solve(args) => solve::run(args),
             Command::Catalogue => {
                 Ok(io::stdout().write_all(include_bytes!("../../ops-orders/catalogue.toml"))?)

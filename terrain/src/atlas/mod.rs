@@ -44,6 +44,8 @@ pub enum Fault {
         "this raster is a picture, or too small to have a surface; elevations are one band of 2 by 2 posts or more"
     )]
     NotElevation,
+    #[error("this is a viewshed or a map of cover, not elevation")]
+    Analysis,
 }
 
 impl From<gdal::errors::GdalError> for Fault {
@@ -94,8 +96,17 @@ impl Atlas {
             }
         }
         let mut projections = Projections::default();
-        let open = |path: &PathBuf| Source::open(path, &mut projections).map_err(|fault| fault.in_file(path));
-        let sources = files.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let mut sources = Vec::new();
+        for path in &files {
+            match Source::open(path, &mut projections) {
+                // Results are often saved beside the terrain.
+                Err(Fault::Analysis) if !paths.contains(path) => {}
+                source => sources.push(source.map_err(|fault| fault.in_file(path))?),
+            }
+        }
+        if let (true, Some(path)) = (sources.is_empty(), paths.first()) {
+            return Err(Fault::NoFiles.in_file(path));
+        }
         let mut tiles = Vec::new();
         for index in 0..sources.len() {
             tiles.extend(Tile::cut(&sources, index, &mut projections)?);
@@ -105,8 +116,7 @@ impl Atlas {
 
     /// Loads the tiles within `radius_m` of any of `places`, and says whether any was new.
     pub fn load_around(&mut self, places: &[LatLon], radius_m: f64) -> Result<bool, Error> {
-        let areas: Vec<_> =
-            places.iter().filter_map(|&place| Some(Bounds::around([place])?.widened(radius_m))).collect();
+        let areas: Vec<_> = places.iter().map(|&place| Bounds::at(place).widened(radius_m)).collect();
         self.load_within(&areas)
     }
 

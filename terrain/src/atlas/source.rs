@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Once;
 
 use gdal::raster::{GdalDataType, RasterBand};
-use gdal::{Dataset, GeoTransform, GeoTransformEx};
+use gdal::{Dataset, GeoTransform, GeoTransformEx, Metadata};
 
 use super::Fault;
+use super::geotiff::MEANING;
 use super::projection::{Projection, Projections};
 use crate::coordinates::{Bounds, Degrees, LatLon};
 use crate::surface::frame::{Frame, MapSystem, Spot};
@@ -56,6 +57,9 @@ impl Source {
         };
         // These two are always on WGS-84, and asking takes longer than all the rest.
         if !matches!(dataset.driver().short_name().as_str(), "DTED" | "SRTMHGT") {
+            if dataset.metadata_item(MEANING, "").is_some() {
+                return Err(Fault::Analysis);
+            }
             let system = dataset.spatial_ref().map_err(|_| Fault::NoCoordinateSystem)?;
             if !(system.is_geographic() || system.is_projected()) {
                 return Err(Fault::NoCoordinateSystem);

@@ -12,9 +12,13 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    pub fn at(place: LatLon) -> Self {
+        Self { south_west: place, north_east: place }
+    }
+
     /// The smallest box around `places`, which must span less than half the earth.
     pub fn around(places: impl IntoIterator<Item = LatLon>) -> Option<Self> {
-        places.into_iter().map(|place| Self { south_west: place, north_east: place }).reduce(Self::union)
+        places.into_iter().map(Self::at).reduce(Self::union)
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -48,6 +52,22 @@ impl Bounds {
         }
     }
 
+    /// With room for any line of sight between two places in it, which bows towards the pole.
+    pub fn with_rays(self) -> Self {
+        let (half, mut wider) = (self.half_size_deg(), self);
+        // At 45°, where the bow is greatest.
+        let bow_deg = 0.3 * half.x * half.x.to_radians();
+        wider.south_west.lat_deg -= bow_deg;
+        wider.north_east.lat_deg += bow_deg;
+        wider
+    }
+
+    /// A square on the ground that holds this box, and this share more on every side.
+    pub fn square(self, margin: f64) -> Self {
+        let half_m = Scale::at(self.centre()).offset(self.centre(), self.north_east).amax();
+        Self::at(self.centre()).widened(half_m * (1.0 + 2.0 * margin))
+    }
+
     pub fn centre(self) -> LatLon {
         LatLon::new(
             0.5 * (self.south_west.lat_deg + self.north_east.lat_deg),
@@ -56,7 +76,7 @@ impl Bounds {
     }
 
     pub fn contains(self, place: LatLon) -> bool {
-        self.overlap_deg(Self { south_west: place, north_east: place }) >= 0.0
+        self.overlap_deg(Self::at(place)) >= 0.0
     }
 
     /// How far the boxes reach into each other; negative when they lie apart.

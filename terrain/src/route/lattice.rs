@@ -38,9 +38,14 @@ impl Lattice {
         (1.5 * direct_m.sqrt()).max(60.0).max(direct_m / 300.0)
     }
 
+    /// How far from the straight line the first search looks.
+    pub fn room_m(direct_m: f64) -> f64 {
+        300.0 + 0.35 * direct_m
+    }
+
     pub fn new(ends: [Offset; 2], widening: f64) -> Self {
         let direct_m = length_m(ends[1] - ends[0]);
-        let aside_m = (300.0 + 0.35 * direct_m) * widening;
+        let aside_m = Self::room_m(direct_m) * widening;
         let step_m = Self::step_m(direct_m).max(aside_m / MOST_ASIDE);
         let steps = (direct_m / step_m).round().max(1.0);
         // Ends that are nearer than a step apart keep their own places; see `place`.

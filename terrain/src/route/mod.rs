@@ -7,7 +7,7 @@ mod lattice;
 
 use serde::{Deserialize, Serialize};
 
-use crate::coordinates::{Geodetic, LatLon, Offset, length_m};
+use crate::coordinates::{Bounds, Geodetic, LatLon, Offset, length_m};
 use crate::surface::Terrain;
 use hazards::Hazards;
 use lattice::Lattice;
@@ -60,6 +60,23 @@ pub enum RouteError {
     TooLong(LatLon, LatLon),
 }
 
+impl RouteRequest {
+    /// The ground to load first: room for the usual detours, and for going round what is in the way.
+    pub fn area(&self) -> Result<Bounds, RouteError> {
+        let direct_m = self.from.distance_m(self.to);
+        if direct_m > LONGEST_M {
+            return Err(RouteError::TooLong(self.from, self.to));
+        }
+        let usual = Bounds::at(self.from).union(Bounds::at(self.to)).widened(Lattice::room_m(direct_m));
+        let reach =
+            |threat: &Threat| Bounds::at(threat.eye.place).widened(threat.sight_m.max(threat.keep_out_m));
+        let closed = self.closed.iter().filter_map(|corners| Bounds::around(corners.iter().copied()));
+        let in_the_way =
+            self.threats.iter().map(reach).chain(closed).filter(|area| area.overlap_deg(usual) >= 0.0);
+        Ok(in_the_way.fold(usual, Bounds::union).widened(1e3))
+    }
+}
+
 impl Terrain {
     /// A route that hides from the threats where a detour is worth it.
     ///
@@ -69,9 +86,7 @@ impl Terrain {
         if let Some(end) = [from, to].into_iter().find(|&end| self.height_msl_m(end).is_none()) {
             return Err(RouteError::OffTerrain(end));
         }
-        if from.distance_m(to) > LONGEST_M {
-            return Err(RouteError::TooLong(from, to));
-        }
+        request.area()?;
         let hazards = Hazards::new(self, request);
         let ends = [hazards.on_map(from), hazards.on_map(to)];
         let direct_m = length_m(ends[1] - ends[0]);

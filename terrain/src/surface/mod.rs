@@ -84,6 +84,11 @@ impl Terrain {
         self.mosaic.bounds
     }
 
+    /// The lowest and the highest post. Flat terrain has none.
+    pub fn relief_msl_m(&self) -> Option<[f64; 2]> {
+        self.mosaic.sheets().map(Sheet::relief_m).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+    }
+
     /// The memory that the posts and their tables take.
     pub fn bytes(&self) -> usize {
         self.mosaic.sheets().map(Sheet::bytes).sum()

@@ -87,6 +87,15 @@ impl Sheet {
         length_m(self.frame.posts_per_m(self.frame.bounds.centre())[1]).recip()
     }
 
+    pub fn relief_m(&self) -> [f64; 2] {
+        let widen = |[low, high]: [f32; 2], post: f32| [low.min(post), high.max(post)];
+        let relief = match &self.posts {
+            Posts::Whole(posts) => posts.iter().map(|&post| post.into()).fold([f32::MAX, f32::MIN], widen),
+            Posts::Real(posts) => posts.iter().copied().fold([f32::MAX, f32::MIN], widen),
+        };
+        relief.map(|post| self.unit.metres(post.into()))
+    }
+
     pub fn bytes(&self) -> usize {
         let posts = match &self.posts {
             Posts::Whole(posts) => size_of_val(&**posts),

@@ -100,7 +100,8 @@ fn viewsheds_agree_with_rays_and_keep_the_source_s_posts() {
         // Heights written on the same grid come back as the same ground.
         let folder = tempfile::tempdir().unwrap();
         let heights = shed.grid.map(|place| terrain.height_msl_m(place).map(|height_m| height_m as f32));
-        std::fs::write(folder.path().join("copy.tif"), heights.to_geotiff(-9999.0_f32).unwrap()).unwrap();
+        std::fs::write(folder.path().join("copy.tif"), heights.to_geotiff(-9999.0_f32, None).unwrap())
+            .unwrap();
         let copy = load(folder.path()).unwrap().1;
         for place in place.places_within(5e3, 500.0) {
             assert!(
