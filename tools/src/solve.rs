@@ -22,7 +22,7 @@ pub struct Args {
     /// The problem, in the same language
     problem: PathBuf,
     /// Give up after this many steps of work
-    #[arg(long, value_name = "STEPS", default_value_t = 500_000_000)]
+    #[arg(long, value_name = "STEPS", default_value_t = 200_000_000)]
     budget: u64,
     /// Print the steps with their partial order, the causal links and the decisions, as JSON
     #[arg(long)]

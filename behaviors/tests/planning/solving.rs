@@ -138,3 +138,27 @@ fn the_production_cells_get_their_shortest_plans() {
     assert_eq!(length("fault-domain.pddl", "fault-press1.pddl"), Ok(3));
     assert!(matches!(length("fault-domain.pddl", "fault-both.pddl"), Err(NoPlan::Unsolvable { .. })));
 }
+
+#[test]
+fn a_wrong_choice_that_only_the_goal_shows_is_undone_at_once() {
+    let domain = "(:predicates (painted ?x ?c)) (:task finish :parameters (?x))
+        (:method m :parameters (?x - part ?c - colour) :task (finish ?x) :subtasks (paint ?x ?c))
+        (:action paint :parameters (?x ?c) :effect (painted ?x ?c)) (:types part colour)";
+    let each = |text: &str| (0..40).map(|n| text.replace('N', &n.to_string())).collect::<String>();
+    let (parts, tasks, goal) = (each("pN "), each("(finish pN)"), each("(painted pN blue)"));
+    let problem = format!(
+        "(:objects {parts} - part red blue - colour) (:htn :ordered-tasks (and {tasks})) (:goal (and {goal}))"
+    );
+    assert_eq!(steps(domain, &problem), each("(paint pN blue)"));
+}
+
+#[test]
+fn a_first_method_that_leads_into_a_swamp_does_not_hide_the_second() {
+    let domain = "(:predicates (on ?x) (won)) (:task play)
+        (:method dither :parameters (?x) :task (play) :ordered-subtasks (and (switch ?x) (play)))
+        (:method give-up :task (play)) (:method try :task (play) :subtasks (win))
+        (:action switch :parameters (?x) :effect (on ?x))
+        (:action win :precondition (forall (?x) (not (on ?x))) :effect (won))";
+    let objects: String = (0..40).map(|n| format!("s{n} ")).collect();
+    assert_eq!(steps(domain, &format!("(:objects {objects}) (:htn :tasks (play)) (:goal (won))")), "(win)");
+}

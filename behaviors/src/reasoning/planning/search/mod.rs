@@ -3,6 +3,7 @@
 mod blame;
 mod forward;
 mod interleaved;
+mod prospects;
 mod relaxed;
 mod tabled;
 
@@ -12,12 +13,14 @@ use super::world::{RELAXED, Row, START, State, World};
 use super::{NoPlan, Problem};
 pub(super) use forward::{reach_goal, shortest_steps};
 use interleaved::Interleaved;
-use tabled::Tabled;
+use tabled::{Manner, Tabled};
 
 /// Stands for the quest's network among the methods, and for its caller among the calls.
 const ROOT: u32 = u32::MAX;
 /// The steps that a search spends before another has its turn.
 const TURN: u64 = 200_000;
+/// The turns that the search for the preferred plan has to itself.
+const HEAD_START: u64 = 7;
 
 /// Tasks to do from a state, and what must hold afterwards.
 #[derive(Clone, Copy)]
@@ -75,26 +78,49 @@ enum Outcome {
     Paused,
 }
 
-/// The tabled search goes first, since it honours preferences and is usually quick. If it is not, the
-/// interleaved one takes turns with it, and a relaxed one tries to show that there is no plan at all.
+/// The tabled search has a head start, since it honours preferences and is usually quick. Then others take
+/// turns with it. Meanwhile a relaxed one tries to show that there is no plan at all.
 pub(super) fn search<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec<Piece>, NoPlan> {
-    let may_interleave = quest.may_interleave(world.model);
-    let mut tabled = Tabled::new(world, quest);
-    let mut interleaved = None;
-    let turn = |world: &World| world.limit.min(world.spent() + TURN);
+    let achievers = prospects::achievers(world, quest);
+    let start = |world: &World<'w>, manner| Tabled::new(world, quest, &achievers, manner);
+    let turn = |world: &World, steps| world.limit.min(world.spent() + steps);
+    let mut preferred = start(world, Manner::Preferred);
+    let (mut interleaved, mut shallow, mut depth) = (None, None, 0);
     for round in 1u64.. {
-        let mut outcome = tabled.run(world, turn(world));
-        if matches!(outcome, Outcome::Paused) || (may_interleave && matches!(outcome, Outcome::Exhausted)) {
-            if round.is_power_of_two() {
-                refute(world, quest, round * TURN / 4)?;
+        let mut outcome = preferred.run(world, turn(world, TURN));
+        let needs_interleaving = matches!(outcome, Outcome::Exhausted) && quest.may_interleave(world.model);
+        let is_slow = matches!(outcome, Outcome::Paused) && round > HEAD_START;
+        if (needs_interleaving || is_slow) && round.is_power_of_two() {
+            refute(world, quest, round * TURN / 4)?;
+        }
+        if needs_interleaving || is_slow {
+            outcome = interleaved
+                .get_or_insert_with(|| Interleaved::new(world, quest))
+                .run(world, turn(world, TURN));
+        }
+        if is_slow && matches!(outcome, Outcome::Paused) {
+            let until = turn(world, TURN);
+            while world.spent() <= until && matches!(outcome, Outcome::Paused) {
+                outcome =
+                    shallow.get_or_insert_with(|| start(world, Manner::Shallow { depth })).run(world, until);
+                if matches!(outcome, Outcome::Exhausted) {
+                    (shallow, depth, outcome) = (None, depth + 1, Outcome::Paused);
+                }
             }
-            outcome =
-                interleaved.get_or_insert_with(|| Interleaved::new(world, quest)).run(world, turn(world));
+        }
+        if is_slow && matches!(outcome, Outcome::Paused) {
+            // Most attempts are short, and a few are long.
+            let until = turn(world, (TURN / 4) << round.trailing_zeros());
+            if let found @ Outcome::Found(_) =
+                start(world, Manner::Shuffled { seed: round }).run(world, until)
+            {
+                outcome = found;
+            }
         }
         match outcome {
             _ if world.is_over_budget() => break,
             Outcome::Found(pieces) => return Ok(pieces),
-            Outcome::Exhausted => return Err(tabled.blame.verdict(world, quest)),
+            Outcome::Exhausted => return Err(preferred.blame.verdict(world, quest)),
             Outcome::Paused => {}
         }
     }
@@ -106,7 +132,7 @@ fn refute<'q>(world: &World<'q>, quest: Quest<'q>, steps: u64) -> Result<(), NoP
     let mut relaxed = world.sandbox(steps);
     relaxed::saturate(&mut relaxed);
     let quest = Quest { start: RELAXED, ..quest };
-    let mut tabled = Tabled::new(&relaxed, quest);
+    let mut tabled = Tabled::new(&relaxed, quest, &[], Manner::Preferred);
     let outcome = tabled.run(&mut relaxed, steps);
     world.spend(relaxed.spent() as usize);
     match outcome {

@@ -5,12 +5,30 @@
 //! A task that calls itself simply waits for its own answers, so any recursion ends, and for a totally
 //! ordered problem the search is complete. Unordered tasks are tried in every order, but never interleaved.
 
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_pcg::Pcg32;
+
 use super::blame::{Blame, Progress};
 use super::{Outcome, Piece, Quest, ROOT};
-use crate::reasoning::planning::domain::{Object, Operator, UNBOUND, values};
+use crate::reasoning::planning::domain::{Condition, Object, Operator, UNBOUND, values};
 use crate::reasoning::planning::matching::Query;
 use crate::reasoning::planning::table::{Table, flip_bit, has_bit};
 use crate::reasoning::planning::world::{RELAXED, Row, State, World};
+
+/// Going depth first can be ruined by one early choice. The other manners are ways round that.
+#[derive(Clone, Copy)]
+pub(super) enum Manner {
+    /// Methods and objects in the order given.
+    Preferred,
+    Shuffled {
+        seed: u64,
+    },
+    /// Only tasks that are nested no deeper than this.
+    Shallow {
+        depth: u32,
+    },
+}
 
 #[derive(Clone)]
 struct Item {
@@ -37,6 +55,7 @@ struct Call {
     answers: Vec<u32>,
     /// Items whose only step undoes itself, as a drive from here to here does, with that step's arguments.
     last_resorts: Vec<(u32, Row)>,
+    depth: u32,
     progress: Progress,
 }
 
@@ -50,6 +69,9 @@ enum Job {
 
 pub(super) struct Tabled<'q> {
     quest: Quest<'q>,
+    /// For each part of the goal, the slots of the quest's subtasks that might achieve it.
+    achievers: &'q [Vec<usize>],
+    manner: Manner,
     /// Each is the call, method, state, done bits and bindings of an [`Item`].
     items: Table,
     histories: Vec<History>,
@@ -66,9 +88,11 @@ pub(super) struct Tabled<'q> {
 }
 
 impl<'q> Tabled<'q> {
-    pub fn new(world: &World<'q>, quest: Quest<'q>) -> Self {
+    pub fn new(world: &World<'q>, quest: Quest<'q>, achievers: &'q [Vec<usize>], manner: Manner) -> Self {
         let mut search = Tabled {
             quest,
+            achievers,
+            manner,
             items: Table::default(),
             histories: Vec::new(),
             call_keys: Table::default(),
@@ -123,6 +147,9 @@ impl<'q> Tabled<'q> {
             let query = Query { bind_all: false, ..Query::to_end(method) };
             return self.blame.note(history.progress, query, &item.bindings, item.state);
         }
+        if item.call == ROOT && self.misses_goal(world, item) {
+            return;
+        }
         let mut row = Row::from_slice(&[item.call, item.method, item.state]);
         row.extend_from_slice(&item.done);
         row.extend_from_slice(&item.bindings);
@@ -133,9 +160,23 @@ impl<'q> Tabled<'q> {
         }
     }
 
+    /// Whether some part of the goal is false, and none of the quest's subtasks that are left could achieve it.
+    fn misses_goal(&mut self, world: &World<'q>, item: &Item) -> bool {
+        let is_lost = |(condition, slots): &(&Condition, &Vec<usize>)| {
+            slots.iter().all(|&slot| has_bit(&item.done, slot))
+                && !world.holds(&condition.formula, &[], item.state)
+        };
+        let Some((lost, _)) = self.quest.goal.iter().zip(self.achievers).find(is_lost) else { return false };
+        let query = Query { parameters: &[], conditions: std::slice::from_ref(lost), bind_all: false };
+        self.blame.note(Progress::AT_GOAL, query, &[], item.state);
+        true
+    }
+
     fn begin(&mut self, world: &World<'q>, call: u32, rank: usize) {
         let key = Row::from_slice(&self.call_keys[call]);
-        if let Some(&method) = world.model.tasks[key[0]].methods.get(rank) {
+        let mut methods = Row::from_slice(&world.model.tasks[key[0]].methods);
+        self.shuffle(&mut methods, call);
+        if let Some(&method) = methods.get(rank) {
             self.open(world, call, method, key[1], &key[3..], self.calls[call as usize].progress);
             self.fresh.push(Job::Begin { call, rank: rank + 1 });
         } else {
@@ -172,11 +213,18 @@ impl<'q> Tabled<'q> {
         state: State,
         at: Progress,
     ) -> Vec<Row> {
-        let matches = world.matches(query, bindings, state);
+        let mut matches = world.matches(query, bindings, state);
+        self.shuffle(&mut matches, state);
         if matches.is_empty() {
             self.blame.note(at, query, bindings, state);
         }
         matches
+    }
+
+    fn shuffle<T>(&self, choices: &mut [T], salt: u32) {
+        if let Manner::Shuffled { seed } = self.manner {
+            choices.shuffle(&mut Pcg32::seed_from_u64(seed << 32 | u64::from(salt)));
+        }
     }
 
     /// Returns whether the item is a whole plan.
@@ -229,12 +277,19 @@ impl<'q> Tabled<'q> {
 
     fn call(&mut self, world: &World<'q>, key: &[u32], caller: (u32, usize), progress: Progress) {
         world.spend(8);
+        let depth = self.calls.get(self.items[caller.0][0] as usize).map_or(0, |call| call.depth + 1);
+        if matches!(self.manner, Manner::Shallow { depth: most } if depth > most)
+            && self.call_keys.find(key).is_none()
+        {
+            return;
+        }
         let (call, new) = self.call_keys.insert(key);
         if new {
             self.calls.push(Call {
                 callers: Vec::new(),
                 answers: Vec::new(),
                 last_resorts: Vec::new(),
+                depth,
                 progress,
             });
             self.fresh.push(Job::Begin { call, rank: 0 });
