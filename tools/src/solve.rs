@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use miette::{LabeledSpan, NamedSource, miette};
+use miette::miette;
 use serde_json::json;
 use sortie_behaviors::reasoning::planning::{Domain, NoPlan, Problem, SyntaxError, solve};
 use sortie_ops_orders::Mistake;
@@ -68,9 +68,8 @@ fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, SyntaxError>) -> R
     parse(&text).map_err(|error| {
         let message = Mistake::new(format!("{name}, {error}"), "").cause;
         let line = text.lines().nth(error.line - 1).filter(|line| line.len() <= MOST_QUOTED);
-        let marked = text[error.span.clone()].lines().next().unwrap_or_default();
-        let labels = Vec::from_iter(line.map(|_| LabeledSpan::underline((error.span.start, marked.len()))));
-        let report = miette!(labels = labels, "{message}");
-        Failure::BadInput(report.with_source_code(NamedSource::new(name, text.clone())))
+        let quote = line
+            .map(|line| format!("\n{}\n{:>column$}", line.replace('\t', " "), '^', column = error.column));
+        Failure::bad_input(message + &quote.unwrap_or_default())
     })
 }

@@ -2,7 +2,7 @@
 
 use super::Quest;
 use crate::reasoning::planning::NoPlan;
-use crate::reasoning::planning::domain::{Object, UNBOUND};
+use crate::reasoning::planning::domain::{Formula, Object, UNBOUND};
 use crate::reasoning::planning::matching::Query;
 use crate::reasoning::planning::world::{Row, State, World};
 
@@ -77,8 +77,9 @@ impl Suspect<'_> {
         for (met, condition) in conditions.iter().enumerate() {
             let query = Query { parameters, conditions: &conditions[..=met], bind_all: false };
             let Some(first) = world.matches(query, &self.bindings, self.state).into_iter().next() else {
-                let fluent = condition.formula.is_fluent(world.model);
-                return ((!fluent, met), world.unmet(&condition.formula, parameters, &bindings, self.state));
+                let formula = &condition.formula;
+                let is_fixed = !formula.is_fluent(world.model) && !matches!(formula, Formula::Equal { .. });
+                return ((is_fixed, met), world.unmet(formula, parameters, &bindings, self.state));
             };
             bindings = first;
         }

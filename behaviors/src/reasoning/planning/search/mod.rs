@@ -78,53 +78,61 @@ enum Outcome {
     Paused,
 }
 
+pub(super) fn search<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec<Piece>, NoPlan> {
+    let pieces = take_turns(world, quest)?;
+    // Choices were cut short as the budget ran out, so a larger one might have given another plan.
+    if world.is_over_budget() { Err(NoPlan::OverBudget) } else { Ok(pieces) }
+}
+
 /// The tabled search has a head start, since it honours preferences and is usually quick. Then others take
 /// turns with it. Meanwhile a relaxed one tries to show that there is no plan at all.
-pub(super) fn search<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec<Piece>, NoPlan> {
+fn take_turns<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec<Piece>, NoPlan> {
     let achievers = prospects::achievers(world, quest);
     let start = |world: &World<'w>, manner| Tabled::new(world, quest, &achievers, manner);
     let turn = |world: &World, steps| world.limit.min(world.spent() + steps);
     let mut preferred = start(world, Manner::Preferred);
     let (mut interleaved, mut shallow, mut depth) = (None, None, 0);
-    for round in 1u64.. {
-        let mut outcome = preferred.run(world, turn(world, TURN));
-        let needs_interleaving = matches!(outcome, Outcome::Exhausted) && quest.may_interleave(world.model);
-        let is_slow = matches!(outcome, Outcome::Paused) && round > HEAD_START;
-        if (needs_interleaving || is_slow) && round.is_power_of_two() {
+    let mut round = 0u64;
+    while !world.is_over_budget() {
+        round += 1;
+        let is_exhausted = match preferred.run(world, turn(world, TURN)) {
+            Outcome::Found(pieces) => return Ok(pieces),
+            outcome => matches!(outcome, Outcome::Exhausted),
+        };
+        if is_exhausted && !quest.may_interleave(world.model) {
+            break;
+        }
+        if round.is_power_of_two() {
             refute(world, quest, round * TURN / 4)?;
         }
-        if needs_interleaving || is_slow {
-            outcome = interleaved
+        if is_exhausted || round > HEAD_START {
+            match interleaved
                 .get_or_insert_with(|| Interleaved::new(world, quest))
-                .run(world, turn(world, TURN));
-        }
-        if is_slow && matches!(outcome, Outcome::Paused) {
-            let until = turn(world, TURN);
-            while world.spent() <= until && matches!(outcome, Outcome::Paused) {
-                outcome =
-                    shallow.get_or_insert_with(|| start(world, Manner::Shallow { depth })).run(world, until);
-                if matches!(outcome, Outcome::Exhausted) {
-                    (shallow, depth, outcome) = (None, depth + 1, Outcome::Paused);
-                }
-            }
-        }
-        if is_slow && matches!(outcome, Outcome::Paused) {
-            // Most attempts are short, and a few are long.
-            let until = turn(world, (TURN / 4) << round.trailing_zeros());
-            if let found @ Outcome::Found(_) =
-                start(world, Manner::Shuffled { seed: round }).run(world, until)
+                .run(world, turn(world, TURN))
             {
-                outcome = found;
+                Outcome::Found(pieces) => return Ok(pieces),
+                Outcome::Exhausted => break,
+                Outcome::Paused => {}
             }
         }
-        match outcome {
-            _ if world.is_over_budget() => break,
-            Outcome::Found(pieces) => return Ok(pieces),
-            Outcome::Exhausted => return Err(preferred.blame.verdict(world, quest)),
-            Outcome::Paused => {}
+        if is_exhausted || round <= HEAD_START {
+            continue;
+        }
+        let until = turn(world, TURN);
+        while world.spent() <= until {
+            match shallow.get_or_insert_with(|| start(world, Manner::Shallow { depth })).run(world, until) {
+                Outcome::Found(pieces) => return Ok(pieces),
+                Outcome::Exhausted => (shallow, depth) = (None, depth + 1),
+                Outcome::Paused => {}
+            }
+        }
+        // Most attempts are short, and a few are long.
+        let until = turn(world, (TURN / 4) << round.trailing_zeros());
+        if let Outcome::Found(pieces) = start(world, Manner::Shuffled { seed: round }).run(world, until) {
+            return Ok(pieces);
         }
     }
-    Err(NoPlan::OverBudget)
+    Err(if world.is_over_budget() { NoPlan::OverBudget } else { preferred.blame.verdict(world, quest) })
 }
 
 /// Fails if, within so many steps, there proves to be no plan even when no action undoes anything.

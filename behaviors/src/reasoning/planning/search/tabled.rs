@@ -145,7 +145,13 @@ impl<'q> Tabled<'q> {
         let method = self.quest.method(world, item.method);
         if !world.allows(&method.constraints, &item.bindings, item.state) {
             let query = Query { bind_all: false, ..Query::to_end(method) };
-            return self.blame.note(history.progress, query, &item.bindings, item.state);
+            // Objects are ruled out like this all the time, so it is seldom the real trouble.
+            return self.blame.note(
+                Progress { steps: 0, ..history.progress },
+                query,
+                &item.bindings,
+                item.state,
+            );
         }
         if item.call == ROOT && self.misses_goal(world, item) {
             return;
