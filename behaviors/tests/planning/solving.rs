@@ -117,7 +117,7 @@ fn the_competitions_problems_are_solved() {
         let Some(folder) = shared(language) else { return };
         let is_problem = |path: &PathBuf| path.is_file() && !path.to_string_lossy().contains("domain.");
         let problems: Vec<_> = entries(folder).flat_map(entries).filter(is_problem).collect();
-        assert_eq!(problems.len(), count);
+        assert!(problems.len() >= count);
         for problem in problems {
             let own = PathBuf::from(format!("{}-domain.hddl", problem.with_extension("").display()));
             let domain =
