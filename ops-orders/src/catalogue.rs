@@ -13,6 +13,14 @@ pub struct Catalogue {
     pub weapons: Vec<Weapon>,
 }
 
+impl Catalogue {
+    /// How far a platform can shoot at aircraft, or else at things on the ground. Zero if it cannot.
+    pub fn reach_m(&self, platform: PlatformId, at_aircraft: bool) -> f64 {
+        let weapons = self[platform].loads.iter().map(|load| &self[load.weapon]);
+        weapons.filter(|weapon| weapon.works_against(at_aircraft)).fold(0.0, |far, weapon| weapon.range_m.max(far))
+    }
+}
+
 /// An index into [`Catalogue::platforms`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct PlatformId(pub u16);
@@ -57,6 +65,17 @@ pub enum Class {
 impl Class {
     pub fn flies(self) -> bool {
         matches!(self, Class::Helicopter | Class::Aeroplane)
+    }
+
+    /// How far apart they stand or hover.
+    pub fn spacing_m(self) -> f64 {
+        match self {
+            Class::Helicopter => 85.0,
+            Class::Aeroplane => 300.0,
+            Class::Vehicle => 50.0,
+            Class::Infantry => 10.0,
+            Class::Ship => 500.0,
+        }
     }
 }
 
@@ -138,6 +157,21 @@ pub struct Weapon {
     pub blast_m: f64,
     /// The DIS warhead code.
     pub warhead: u16,
+}
+
+impl Weapon {
+    pub fn works_against(&self, aircraft: bool) -> bool {
+        if aircraft { self.against_air } else { self.against_ground }
+    }
+
+    pub fn reaches(&self, range_m: f64) -> bool {
+        (self.least_range_m..=self.range_m).contains(&range_m)
+    }
+
+    pub fn hit_chance(&self, range_m: f64) -> f64 {
+        let far = (range_m / self.range_m).min(1.0);
+        self.hit_chance_near + far * (self.hit_chance_far - self.hit_chance_near)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,25 +1,74 @@
 //! The operations order: what a headquarters asks of a unit.
 
+use std::ops::Range;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
+use crate::text::spelling::name_key;
 use crate::{Moment, PlatformId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub id: String,
     pub from: String,
-    /// The name of the unit that carries it out.
+    /// The name of the unit that carries it out. A battalion's order lists its companies, separated by `; `.
     pub to: String,
     pub enemy: Vec<EnemyReport>,
     /// Free text, for people.
     pub mission: String,
     pub start: Start,
+    /// The unit waits until the operator has approved its backbrief.
+    pub needs_approval: bool,
     pub tasks: Vec<Task>,
     /// The share of a full tank at which to turn for home.
     pub bingo_fuel: Option<f64>,
     pub net: Option<String>,
     pub talk: Talk,
+    pub overlay: Vec<Measure>,
+}
+
+impl Order {
+    /// The most members that a unit with orders can have.
+    pub const LARGEST_UNIT: usize = 250;
+
+    pub fn units(&self) -> impl Iterator<Item = &str> {
+        self.to.split("; ")
+    }
+
+    /// Takes in a frago. Without tasks of its own, it only redraws the measures that the tasks name.
+    pub fn amend(&mut self, frago: &Frago) {
+        if !frago.tasks.is_empty() {
+            self.tasks.clone_from(&frago.tasks);
+        }
+        if !frago.enemy.is_empty() {
+            self.enemy.clone_from(&frago.enemy);
+        }
+        for drawn in &frago.overlay {
+            let key = name_key(&drawn.name);
+            self.overlay.retain(|measure| name_key(&measure.name) != key);
+            self.overlay.push(drawn.clone());
+            let reported = self.enemy.iter_mut().map(|report| &mut report.at);
+            for measure in self.tasks.iter_mut().flat_map(Task::measures_mut).chain(reported) {
+                if name_key(&measure.name) == key {
+                    measure.clone_from(drawn);
+                }
+            }
+        }
+    }
+}
+
+/// A fragmentary order: a change to an order that is under way.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Frago {
+    pub id: String,
+    /// The id of the order that it changes.
+    pub order: String,
+    /// Any reports replace the order's.
+    pub enemy: Vec<EnemyReport>,
+    /// Any tasks replace the order's remaining ones.
+    pub tasks: Vec<Task>,
     pub overlay: Vec<Measure>,
 }
 
@@ -73,6 +122,29 @@ pub enum Task {
     },
 }
 
+impl Task {
+    /// The control measures that the task names, in the order in which it comes to them.
+    pub fn measures(&self) -> impl Iterator<Item = &Measure> {
+        let measures = match self {
+            Task::Move { route, to, .. } => [route.as_ref(), to.as_ref()],
+            Task::AttackByFire { from, into, .. } => [from.as_ref(), Some(into)],
+            Task::Return { route, .. } => [route.as_ref(), None],
+            Task::Unsupported { .. } => [None, None],
+        };
+        measures.into_iter().flatten()
+    }
+
+    fn measures_mut(&mut self) -> impl Iterator<Item = &mut Measure> {
+        let measures = match self {
+            Task::Move { route, to, .. } => [route.as_mut(), to.as_mut()],
+            Task::AttackByFire { from, into, .. } => [from.as_mut(), Some(into)],
+            Task::Return { route, .. } => [route.as_mut(), None],
+            Task::Unsupported { .. } => [None, None],
+        };
+        measures.into_iter().flatten()
+    }
+}
+
 /// What the order leaves out, the commander chooses.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Pace {
@@ -101,6 +173,36 @@ pub struct Measure {
     pub name: String,
     pub kind: MeasureKind,
     pub shape: Shape,
+    pub limits: Limits,
+}
+
+impl Measure {
+    pub fn new(name: impl Into<String>, kind: MeasureKind, shape: Shape) -> Self {
+        Self { name: name.into(), kind, shape, limits: Limits::default() }
+    }
+
+    /// Whether it binds aircraft that only pass through it.
+    pub fn is_airspace(&self) -> bool {
+        let limits_height = self.limits.floor_agl_m.or(self.limits.ceiling_agl_m).is_some();
+        self.kind == MeasureKind::ClosedArea || (limits_height && self.kind != MeasureKind::Route)
+    }
+}
+
+/// The heights at which a route or an area may be flown, and the times at which it is in force.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Limits {
+    pub floor_agl_m: Option<f64>,
+    pub ceiling_agl_m: Option<f64>,
+    pub active_from: Option<Moment>,
+    pub active_until: Option<Moment>,
+}
+
+impl Limits {
+    /// In seconds after `start`.
+    pub fn active_s(&self, start: Timestamp) -> Range<f64> {
+        let seconds = |moment: Option<Moment>, otherwise| moment.map_or(otherwise, |at| at.seconds_after(start));
+        seconds(self.active_from, 0.0)..seconds(self.active_until, f64::MAX)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,6 +210,7 @@ pub enum MeasureKind {
     Point,
     Route,
     Area,
+    ClosedArea,
     HoldingArea,
     BattlePosition,
     EngagementArea,

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use sortie_terrain::{Geoid, LatLon};
+use sortie_terrain::{Geoid, LatLon, Offset};
 
-use crate::{Catalogue, DisType, Order, PlatformId};
+use crate::{Catalogue, DisType, Frago, Order, PlatformId, Sensor, SensorKind};
 
 /// A checked scenario: every name in it refers to something.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -15,6 +15,8 @@ pub struct Scenario {
     pub start: Option<Timestamp>,
     pub terrain: TerrainSource,
     pub catalogue: Catalogue,
+    /// An HDDL file that replaces the built-in doctrine.
+    pub doctrine: Option<Doctrine>,
     pub environment: Environment,
     pub hostility: Hostility,
     pub agreement: Agreement,
@@ -23,6 +25,12 @@ pub struct Scenario {
     pub orders: Vec<Order>,
     /// What the umpire and the operator do, in the order written.
     pub script: Vec<(Moment, Action)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Doctrine {
+    pub file: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -61,6 +69,28 @@ pub struct Environment {
 impl Default for Environment {
     fn default() -> Self {
         Self { visibility_m: 40_000.0, light: Light::Day, wind_mps: 0.0, wind_from_deg: 0.0 }
+    }
+}
+
+impl Environment {
+    /// How far this sensor makes out a target of ordinary size.
+    pub fn range_m(&self, sensor: &Sensor) -> f64 {
+        let light = match self.light {
+            Light::Day => 1.0,
+            Light::Twilight => 0.6,
+            Light::Night => 0.15,
+        };
+        match sensor.kind {
+            SensorKind::Optical => (sensor.range_m * light).min(self.visibility_m),
+            SensorKind::Thermal => sensor.range_m.min(2.0 * self.visibility_m),
+            SensorKind::Radar => sensor.range_m,
+        }
+    }
+
+    /// The air's velocity over the ground.
+    pub fn wind(&self) -> Offset {
+        let (east, north) = libm::sincos(self.wind_from_deg.to_radians());
+        Offset::new(east, north) * -self.wind_mps
     }
 }
 
@@ -208,4 +238,9 @@ pub enum Action {
     RadioLoss(f64),
     /// Starts the "on order" order with this id.
     Release(String),
+    /// Approves the backbrief of the order with this id, as soon as there is one.
+    Approve(String),
+    /// Has the order with this id planned again.
+    Reject(String),
+    Frago(Frago),
 }

@@ -52,6 +52,14 @@ impl Shape {
         }
     }
 
+    /// The corners of the smallest convex area around some places.
+    pub fn hull(places: impl IntoIterator<Item = LatLon>) -> Vec<LatLon> {
+        let places: Vec<_> = places.into_iter().collect();
+        let Some(&origin) = places.first() else { return places };
+        let hull = geo::ConvexHull::convex_hull(&outline(origin, &places));
+        hull.exterior().coords().skip(1).map(|corner| origin.moved(Offset::new(corner.x, corner.y))).collect()
+    }
+
     /// False for a polygon whose sides cross, or that has no inside.
     pub fn is_simple(&self) -> bool {
         use geo::Area;
@@ -74,13 +82,10 @@ fn outline(origin: LatLon, corners: &[LatLon]) -> Polygon {
 impl Task {
     /// The places that the task names, in the order in which it comes to them.
     pub fn points(&self) -> Vec<LatLon> {
-        let measures: [Option<&Measure>; 2] = match self {
-            Task::Move { route, to, .. } => [route.as_ref(), to.as_ref()],
-            Task::AttackByFire { from, into, .. } => [from.as_ref(), Some(into)],
-            Task::Return { route, .. } => [route.as_ref(), None],
-            Task::Unsupported { points, .. } => return points.clone(),
-        };
-        let mut points: Vec<LatLon> = measures.into_iter().flatten().flat_map(Measure::waypoints).collect();
+        if let Task::Unsupported { points, .. } = self {
+            return points.clone();
+        }
+        let mut points: Vec<LatLon> = self.measures().flat_map(Measure::waypoints).collect();
         points.dedup();
         points
     }
@@ -111,8 +116,13 @@ impl Scenario {
         let mut places: Vec<LatLon> = self.all_units().map(|unit| unit.at).collect();
         places.extend(self.orders.iter().flat_map(Order::places));
         for (_, action) in &self.script {
-            if let Action::Move(_, place) = action {
-                places.push(*place);
+            match action {
+                Action::Move(_, place) => places.push(*place),
+                Action::Frago(frago) => {
+                    places.extend(frago.tasks.iter().flat_map(Task::points));
+                    places.extend(frago.overlay.iter().flat_map(|measure| measure.shape.points()));
+                }
+                _ => {}
             }
         }
         places

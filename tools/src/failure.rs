@@ -5,12 +5,12 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use miette::{GraphicalReportHandler, GraphicalTheme, Report, miette};
+use sortie_ops_orders::Problems;
 
 /// For a message with a cure, write `Failure::BadInput(miette!(help = "..", ".."))`.
 #[derive(Debug)]
 pub enum Failure {
     /// The user can mend it. Exit status 2.
-    #[allow(dead_code)]
     BadInput(Report),
     /// Exit status 1.
     Other(Report),
@@ -47,6 +47,12 @@ impl Failure {
         let _ = handler.render_report(&mut text, report.as_ref());
         let _ = io::stderr().write_all(text.as_bytes());
         ExitCode::from(status)
+    }
+}
+
+impl From<Problems> for Failure {
+    fn from(problems: Problems) -> Self {
+        Failure::BadInput(problems.into())
     }
 }
 

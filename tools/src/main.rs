@@ -4,14 +4,17 @@
 #![warn(clippy::print_stdout)]
 
 mod dis;
+mod check;
 mod failure;
 mod solve;
 mod terrain;
+mod load;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
+use sortie_ops_orders::Catalogue;
 use tracing::Level;
 
 use failure::Failure;
@@ -37,6 +40,8 @@ enum Command {
     Terrain(terrain::Command),
     /// Plan for a problem in HDDL or PDDL, and print the plan
     Solve(solve::Args),
+    /// Validate scenarios and orders, and say what was understood
+    Check(check::Args),
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
 }
@@ -47,9 +52,8 @@ impl Command {
             Command::Dis(command) => command.run(),
             Command::Terrain(command) => command.run(),
             Command::Solve(args) => solve::run(args),
-            Command::Catalogue => {
-                Ok(io::stdout().write_all(include_bytes!("../../ops-orders/catalogue.toml"))?)
-            }
+            Command::Check(args) => check::run(&args),
+            Command::Catalogue => Ok(io::stdout().write_all(Catalogue::BUILT_IN.as_bytes())?),
         }
     }
 }

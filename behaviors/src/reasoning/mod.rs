@@ -1,3 +1,7 @@
-//! General reasoning, which knows no helicopters.
+//! General reasoning. Nothing in here knows what a helicopter is.
 
+pub mod agent;
+pub mod perception;
 pub mod planning;
+pub mod strain;
+pub mod teamwork;

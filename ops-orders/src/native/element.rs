@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use roxmltree::Node;
 
-use super::grammar::{FORMAT, Form, NOT_SUPPORTED};
+use super::grammar::{FORMAT, Form};
 use super::xml;
 use crate::text::spelling::{closest, same_word, suggest, tidy};
 use crate::text::{Log, Mistake, Source, Spot};
@@ -95,12 +95,6 @@ impl Element {
     pub fn child(&self, name: &'static str) -> Option<&Element> {
         self.all(name).next()
     }
-}
-
-fn not_supported(word: &str) -> Option<Mistake> {
-    let (_, cure) =
-        NOT_SUPPORTED.iter().find(|(words, _)| words.iter().any(|known| same_word(known, word)))?;
-    Some(Mistake::new(format!("\"{word}\" is not supported"), cure))
 }
 
 struct Builder<'a> {
@@ -198,9 +192,7 @@ impl Builder<'_> {
     }
 
     fn unknown<'k>(&mut self, spot: &Spot, typed: &str, cause: String, known: impl Iterator<Item = &'k str>) {
-        self.log.add_with(spot, || {
-            not_supported(typed).unwrap_or_else(|| Mistake::new(cause, suggest(typed, known)))
-        });
+        self.log.add_with(spot, || Mistake::new(cause, suggest(typed, known)));
     }
 
     /// Comments and children become spaces, which keeps each word at its offset.

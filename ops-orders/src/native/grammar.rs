@@ -38,20 +38,10 @@ const fn form(
 
 pub const FORMAT: u32 = 1;
 
-/// Words that an author may know from other orders, and what to do without them.
-pub const NOT_SUPPORTED: &[(&[&str], &str)] = &[
-    (&["frago"], "write the change as another <opord>"),
-    (&["approve", "reject"], "remove it: every backbrief is approved"),
-    (&["floor", "ceiling"], "remove it: aircraft choose their height by their flight mode"),
-    (
-        &["active", "active-from", "active-until", "active-to"],
-        "remove it: a control measure is always active",
-    ),
-];
-
 pub const SCENARIO: Form = form("scenario", &[], &["name", "start", "format"]).holding(&[
     &form("terrain", &["src"], &["geoid", "outside"]),
     &form("catalogue", &["src"], &[]).once(),
+    &form("doctrine", &["src"], &[]).once(),
     &form("environment", &[], &["visibility", "light", "wind", "wind-from"]).once(),
     &form("hostility", &["between", "and"], &["hostile"]),
     &AGREEMENT.once(),
@@ -61,6 +51,9 @@ pub const SCENARIO: Form = form("scenario", &[], &["name", "start", "format"]).h
     &form("order", &["src"], &[]),
     &UMPIRE,
     &RELEASE,
+    &APPROVE,
+    &REJECT,
+    &FRAGO,
 ]);
 
 const AGREEMENT: Form = form(
@@ -89,6 +82,8 @@ const UNIT: Form = form(
 ]);
 
 const RELEASE: Form = form("release", &["order", "time"], &[]);
+const APPROVE: Form = form("approve", &["order", "time"], &[]);
+const REJECT: Form = form("reject", &["order", "time"], &[]);
 
 const fn action(name: &'static str) -> Form {
     form(name, &["time"], &["entity", "unit"])
@@ -106,25 +101,46 @@ const UMPIRE: Form = form("umpire", &[], &[]).holding(&[
     &form("add", &["time"], &["side", "id"]).holding(&[&UNIT, &FORCE]),
     &form("radio-loss", &["time", "rate"], &[]),
     &RELEASE,
+    &APPROVE,
+    &REJECT,
+    &FRAGO,
 ]);
 
 pub const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holding(&[
-    &form("situation", &[], &[]).with_text().once().holding(&[&form("enemy", &["type", "at"], &["count"])]),
-    &form("mission", &[], &[]).with_text().once(),
+    &SITUATION,
+    &MISSION,
     &EXECUTION,
     &form("sustainment", &[], &["bingo-fuel"]).once(),
     &form("signal", &[], &["net", "talk"]).once(),
     &OVERLAY,
 ]);
 
+/// Its tasks can stand in an `<execution>`, or on their own.
+pub const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
+    &SITUATION,
+    &MISSION,
+    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &RETURN]),
+    &MOVE,
+    &ATTACK,
+    &RETURN,
+    &OVERLAY,
+]);
+
+const SITUATION: Form =
+    form("situation", &[], &[]).with_text().once().holding(&[&form("enemy", &["type", "at"], &["count"])]);
+const MISSION: Form = form("mission", &[], &[]).with_text().once();
+const MOVE: Form = form("move", &[], &["route", "to", "speed", "mode", "on-contact"]);
+const ATTACK: Form = form("attack-by-fire", &["into"], &["from", "until"]);
+const RETURN: Form = form("return", &[], &["route", "speed", "mode", "on-contact"]);
+
 const fn target(name: &'static str) -> Form {
     form(name, &[], &["name", "at", "radius", "action"]).with_text()
 }
 
 const EXECUTION: Form = form("execution", &[], &["start", "approval"]).once().holding(&[
-    &form("move", &[], &["route", "to", "speed", "mode", "on-contact"]),
-    &form("attack-by-fire", &["into"], &["from", "until"]),
-    &form("return", &[], &["route", "speed", "mode", "on-contact"]),
+    &MOVE,
+    &ATTACK,
+    &RETURN,
     &form("lift", &["troops", "into"], &["escort", "link-up", "route"]),
     &form("survey", &[], &[]).holding(&[
         &target("hard-target"),
@@ -135,13 +151,14 @@ const EXECUTION: Form = form("execution", &[], &["start", "approval"]).once().ho
 ]);
 
 const fn area(name: &'static str) -> Form {
-    form(name, &["name"], &["at", "radius"]).with_text()
+    form(name, &["name"], &["at", "radius", "floor", "ceiling", "active-from", "active-until"]).with_text()
 }
 
 const OVERLAY: Form = form("overlay", &[], &[]).holding(&[
     &form("point", &["name"], &["at"]).with_text(),
-    &form("route", &["name"], &[]).with_text(),
+    &form("route", &["name"], &["floor", "ceiling", "active-from", "active-until"]).with_text(),
     &area("area"),
+    &area("closed-area"),
     &area("holding-area"),
     &area("battle-position"),
     &area("engagement-area"),

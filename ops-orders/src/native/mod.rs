@@ -23,6 +23,7 @@ use crate::text::spelling::{keyword, name_key, same_word, suggest, tidy};
 use crate::text::{Log, Mistake, Problem, Problems, Source, Spot, quantity};
 use crate::{Moment, PlatformId, Reading};
 
+const ORDER_FILE: [&grammar::Form; 2] = [&grammar::OPORD, &grammar::FRAGO];
 const LONGEST_NAME: usize = 64;
 const MOST_ORDER_FILES: usize = 1000;
 /// Each use of a name copies what it stands for, so a small file could otherwise ask for any amount of memory.
@@ -38,7 +39,7 @@ pub(crate) fn read(
     for (at, (source, path)) in files.into_iter().enumerate() {
         let may_be_scenario = at == 0 && so_far.is_none();
         let forms: &[_] =
-            if may_be_scenario { &[&grammar::SCENARIO, &grammar::OPORD] } else { &[&grammar::OPORD] };
+            if may_be_scenario { &[&grammar::SCENARIO, &grammar::OPORD] } else { &ORDER_FILE };
         match log.keep(source).and_then(|source| Element::root(&source, forms, &mut log)) {
             Some(root) if root.name == "scenario" => scenario = Some((root, path)),
             Some(root) => order_files.push(root),
@@ -57,7 +58,8 @@ pub(crate) fn read(
         "order" => included.next()?.as_ref(),
         _ => None,
     });
-    let orders: Vec<&Element> = own_orders.chain(&order_files).collect();
+    let (orders, fragos): (Vec<&Element>, Vec<_>) =
+        own_orders.chain(&order_files).partition(|element| element.name == "opord");
 
     let reading = so_far.unwrap_or_else(|| Reading { orders_only: scenario.is_none(), ..Reading::default() });
     let mut reader = Reader { reading, log, ..Reader::default() };
@@ -70,6 +72,10 @@ pub(crate) fn read(
     reader.orders(&orders);
     if let Some((root, added)) = scenario.zip(added) {
         reader.script(root, added);
+    }
+    for frago in fragos {
+        let time = reader.moment(frago.get("time"));
+        reader.timed_frago(frago, time);
     }
     reader.log.finish().map(|()| reader.reading)
 }
@@ -95,7 +101,7 @@ fn included_orders(scenario: &Element, folder: &Path, log: &mut Log) -> Vec<Opti
         }
         let source = log.keep(Source::open(&path, Some(&src.spot)));
         opened.push(path);
-        Element::root(&source?, &[&grammar::OPORD], log)
+        Element::root(&source?, &ORDER_FILE, log)
     };
     scenario.all("order").map(|order| include(order.get("src")?)).collect()
 }

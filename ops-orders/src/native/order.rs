@@ -6,7 +6,7 @@ use super::units::Known;
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{same_word, tidy};
 use crate::text::{Mistake, quantity};
-use crate::{EnemyReport, FlightMode, Measure, Member, OnContact, Order, Pace, Start, Talk, Task};
+use crate::{EnemyReport, FlightMode, Frago, Measure, Member, OnContact, Order, Pace, Start, Talk, Task};
 
 /// Who gives an order that doesn't say.
 const HEADQUARTERS: &str = "HQ";
@@ -14,7 +14,30 @@ const HEADQUARTERS: &str = "HQ";
 const USUAL_SHARE: f64 = 0.7;
 const MOST_TASKS: usize = 1000;
 
-impl Reader<'_> {
+impl<'e> Reader<'e> {
+    pub(super) fn frago(&mut self, element: &'e Element) -> Option<Frago> {
+        let id = self.name(element.get("id"));
+        let order = self.order_ids.find(element.get("order")?, "order", &mut self.log)?.0.clone();
+        let at = self.reading.scenario.orders.iter().position(|known| known.id == order)?;
+        let to = self.reading.scenario.orders[at].to.clone();
+        let unit = to.split("; ").filter_map(|name| Some(self.units.get(name)?.1)).reduce(Known::with);
+        let overlay = self.redraw(at, element);
+        let tasks = element.children.iter().flat_map(|child| match child.name {
+            "execution" => child.children.as_slice(),
+            "move" | "attack-by-fire" | "return" => std::slice::from_ref(child),
+            _ => &[],
+        });
+        let reports = element.all("situation").flat_map(|situation| &situation.children);
+        if element.children.iter().all(|child| child.name == "mission") {
+            self.lacks(element, "a change", "add tasks, an <overlay> or a <situation>");
+        }
+        self.within_order(at, |reader| {
+            let tasks = tasks.take(MOST_TASKS).filter_map(|task| reader.task(task, &to, unit)).collect();
+            let enemy = reports.filter_map(|report| reader.enemy(report)).collect();
+            Some(Frago { id: id?, order, enemy, tasks, overlay })
+        })
+    }
+
     pub(super) fn orders(&mut self, elements: &[&Element]) {
         let mut nets = Names::default();
         let scenario = &self.reading.scenario;
@@ -46,12 +69,7 @@ impl Reader<'_> {
             self.order_ids.declare(id, waits, "an order with the id", &written.spot, &mut self.log);
         }
         let approvals = [("automatic", false), ("required", true)];
-        let approval = field("execution", "approval");
-        if let Some((true, approval)) = self.keyword(approval, "a kind of approval", &approvals).zip(approval)
-        {
-            let cure = "remove it; to hold the unit, use start=\"on-order\" and a <release>";
-            self.log.add(&approval.spot, "approval=\"required\" is not supported", cure);
-        }
+        let needs_approval = self.keyword(field("execution", "approval"), "a kind of approval", &approvals);
         let from = self.name(element.get("from")).unwrap_or_else(|| HEADQUARTERS.into());
         let (to, unit) = self.addressee(element.get("to")).unwrap_or_default();
         let talks =
@@ -68,6 +86,7 @@ impl Reader<'_> {
                 .map(|text| tidy(&text.text))
                 .unwrap_or_default(),
             start: start.unwrap_or(Start::Now),
+            needs_approval: needs_approval.unwrap_or(false),
             tasks: self.tasks(element, &to, unit),
             bingo_fuel: self.parsed(field("sustainment", "bingo-fuel"), bingo_fuel),
             net: self.name(field("signal", "net")),
@@ -89,9 +108,24 @@ impl Reader<'_> {
     /// Without a scenario, any name is taken on trust.
     fn addressee(&mut self, value: Option<&Value>) -> Option<(String, Option<Known>)> {
         if self.reading.orders_only {
-            return Some((self.name(value)?, None));
+            let names: Vec<_> = value?.items().filter_map(|item| self.name(Some(&item))).collect();
+            return Some((names.join("; "), None));
         }
-        self.own_unit(value?).map(|(name, unit)| (name, Some(unit)))
+        let (mut names, mut all) = (Vec::new(), None::<Known>);
+        for item in value?.items() {
+            let (name, unit) = self.own_unit(&item)?;
+            if let Some((cause, cure)) = unit.unfit_for_orders() {
+                self.log.add(&item.spot, format!("{name} {cause}"), cure);
+            } else if names.contains(&name) {
+                self.log.add(&item.spot, format!("{name} is named twice"), "remove one");
+            }
+            names.push(name);
+            all = Some(all.map_or(unit, |all| all.with(unit)));
+        }
+        if names.is_empty() {
+            self.log.add(&value?.spot, "this order goes to nobody", "name a unit");
+        }
+        Some((names.join("; "), all))
     }
 
     fn enemy(&mut self, element: &Element) -> Option<EnemyReport> {

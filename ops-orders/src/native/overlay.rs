@@ -7,16 +7,18 @@ use sortie_terrain::{LatLon, PlaceError};
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{name_key, suggest, tidy};
 use crate::text::{Mistake, Spot, quantity};
-use crate::{Measure, MeasureKind, Shape};
+use crate::{Limits, Measure, MeasureKind, Shape};
 
+const THINNEST_AIRSPACE_M: f64 = 15.0;
 const MOST_CORNERS: usize = 500;
 /// How long a chain of measures can be, each placed by the name of the next.
 const MOST_LINKS: usize = 16;
 
-const KINDS: [(&str, MeasureKind); 7] = [
+const KINDS: [(&str, MeasureKind); 8] = [
     ("point", MeasureKind::Point),
     ("route", MeasureKind::Route),
     ("area", MeasureKind::Area),
+    ("closed-area", MeasureKind::ClosedArea),
     ("holding-area", MeasureKind::HoldingArea),
     ("battle-position", MeasureKind::BattlePosition),
     ("engagement-area", MeasureKind::EngagementArea),
@@ -52,10 +54,12 @@ impl<'e> Measures<'e> {
 impl<'e> Reader<'e> {
     pub(super) fn gather_measures(&mut self, orders: &[&'e Element]) {
         for order in &self.reading.scenario.orders {
-            self.measures.overlays.push(Names::default());
+            let mut own = Names::default();
             for measure in &order.overlay {
+                own.set(&measure.name, self.measures.all.len());
                 self.measures.add(&measure.name, Entry::Read(Some(measure.clone())));
             }
+            self.measures.overlays.push(own);
         }
         for order in orders {
             let mut own = Names::default();
@@ -71,6 +75,42 @@ impl<'e> Reader<'e> {
             }
             self.measures.overlays.push(own);
         }
+    }
+
+    /// Lays a frago's measures over those of the order at this index, for that order and its fragos alone.
+    pub(super) fn redraw(&mut self, order: usize, frago: &'e Element) -> Vec<Measure> {
+        let mut drawn = Names::default();
+        let first = self.measures.all.len();
+        for element in frago.all("overlay").flat_map(|overlay| &overlay.children) {
+            if let Some(name) = self.name(element.get("name"))
+                && drawn.declare(&name, (), "a control measure named", &element.spot, &mut self.log).is_some()
+            {
+                self.measures.overlays[order].set(&name, self.measures.all.len());
+                self.measures.all.push(Entry::Unread { name, element, order });
+            }
+        }
+        (first..self.measures.all.len()).filter_map(|at| self.measure(at, &frago.spot)).collect()
+    }
+
+    fn limits(&mut self, element: &Element) -> Limits {
+        let limits = Limits {
+            floor_agl_m: self.parsed(element.get("floor"), quantity::metres),
+            ceiling_agl_m: self.positive(element.get("ceiling"), quantity::metres),
+            active_from: self.moment(element.get("active-from")),
+            active_until: self.moment(element.get("active-until")),
+        };
+        if let Some((ceiling_m, written)) = limits.ceiling_agl_m.zip(element.get("ceiling"))
+            && ceiling_m < limits.floor_agl_m.unwrap_or(0.0) + THINNEST_AIRSPACE_M
+        {
+            let cure = format!("leave at least {THINNEST_AIRSPACE_M} m above the floor or the ground");
+            self.log.add(&written.spot, "there is no room to fly under this ceiling", cure);
+        }
+        if let Some((from, until)) = limits.active_from.zip(limits.active_until)
+            && self.is_before(until, from)
+        {
+            self.log.add(&element.spot, "this is active until before it begins", "swap the two times");
+        }
+        limits
     }
 
     /// Runs `read` with names meaning what they do in the order at this index.
@@ -94,9 +134,10 @@ impl<'e> Reader<'e> {
                 self.measures.links += 1;
                 let shape = self.within_order(order, |reader| reader.shape(element));
                 self.measures.links -= 1;
+                let limits = self.limits(element);
                 let kind = KINDS.iter().find(|&&(word, _)| word == element.name).map(|&(_, kind)| kind);
                 self.measures.all[at] =
-                    Entry::Read(kind.zip(shape).map(|(kind, shape)| Measure { name, kind, shape }));
+                    Entry::Read(kind.zip(shape).map(|(kind, shape)| Measure { name, kind, shape, limits }));
             }
             read @ Entry::Read(_) => self.measures.all[at] = read,
             _ => {
@@ -189,11 +230,7 @@ impl<'e> Reader<'e> {
     pub(super) fn area(&mut self, value: Option<&Value>) -> Option<Measure> {
         let value = value?.only_item();
         if value.text.contains(';') {
-            return Some(Measure {
-                name: tidy(&value.text),
-                kind: MeasureKind::Area,
-                shape: self.polygon(&value)?,
-            });
+            return Some(Measure::new(tidy(&value.text), MeasureKind::Area, self.polygon(&value)?));
         }
         self.location(&value)
     }
@@ -202,17 +239,14 @@ impl<'e> Reader<'e> {
     pub(super) fn route(&mut self, value: Option<&Value>) -> Option<Measure> {
         let value = value?.only_item();
         if value.text.contains(';') || (!self.is_named(&value) && value.text.parse::<LatLon>().is_ok()) {
-            return Some(Measure {
-                name: tidy(&value.text),
-                kind: MeasureKind::Route,
-                shape: self.line(&value)?,
-            });
+            return Some(Measure::new(tidy(&value.text), MeasureKind::Route, self.line(&value)?));
         }
         self.named(&value, true)
     }
 
     fn is_named(&self, value: &Value) -> bool {
-        self.measures.everywhere.get(&value.text).is_some()
+        let Measures { overlays, everywhere, scope, .. } = &self.measures;
+        everywhere.get(&value.text).is_some() || scope.is_some_and(|at| overlays[at].get(&value.text).is_some())
     }
 
     fn location(&mut self, value: &Value) -> Option<Measure> {
@@ -224,7 +258,7 @@ impl<'e> Reader<'e> {
             Ok(place) => {
                 self.mention(1, spot)?;
                 self.reading.places.push((place, spot.clone()));
-                Some(Measure { name: tidy(text), kind: MeasureKind::Point, shape: Shape::Point(place) })
+                Some(Measure::new(tidy(text), MeasureKind::Point, Shape::Point(place)))
             }
             Err(PlaceError::Unrecognised) if text.starts_with(char::is_alphabetic) && !text.contains(',') => {
                 self.named(value, false)

@@ -5,11 +5,11 @@ use super::{Element, Names, Reader, Value};
 use crate::text::quantity;
 use crate::{Action, Moment, Unit};
 
-impl Reader<'_> {
-    pub(super) fn script(&mut self, root: &Element, mut additions: Additions) {
+impl<'e> Reader<'e> {
+    pub(super) fn script(&mut self, root: &'e Element, mut additions: Additions) {
         let elements = root.children.iter().flat_map(|child| match child.name {
             "umpire" => child.children.as_slice(),
-            "release" => std::slice::from_ref(child),
+            "release" | "approve" | "reject" | "frago" => std::slice::from_ref(child),
             _ => &[],
         });
         let timed: Vec<(Option<Moment>, &Element)> =
@@ -23,10 +23,32 @@ impl Reader<'_> {
                 "add" => additions.pop_front().map(Action::Add),
                 "radio-loss" => self.parsed(element.get("rate"), quantity::share).map(Action::RadioLoss),
                 "release" => self.release(element),
+                "approve" => self.order_to_approve(element).map(Action::Approve),
+                "reject" => self.order_to_approve(element).map(Action::Reject),
+                "frago" => {
+                    self.timed_frago(element, time);
+                    continue;
+                }
                 _ => self.action_on_entities(element, time, &arrivals),
             };
             self.reading.scenario.script.extend(time.zip(action));
         }
+    }
+
+    /// A frago without a time is given at the start.
+    pub(super) fn timed_frago(&mut self, element: &'e Element, time: Option<Moment>) {
+        let frago = self.frago(element).map(|frago| (time.unwrap_or(Moment::SecondsIn(0.0)), Action::Frago(frago)));
+        self.reading.scenario.script.extend(frago);
+    }
+
+    fn order_to_approve(&mut self, element: &Element) -> Option<String> {
+        let written = element.get("order")?;
+        let id = self.order_ids.find(written, "order", &mut self.log)?.0.clone();
+        if self.reading.scenario.orders.iter().any(|order| order.id == id && !order.needs_approval) {
+            let cure = "give it <execution approval=\"required\">";
+            self.log.add(&written.spot, format!("{id} does not wait for approval"), cure);
+        }
+        Some(id)
     }
 
     fn release(&mut self, element: &Element) -> Option<Action> {
@@ -111,7 +133,7 @@ impl Reader<'_> {
     }
 
     /// False where that depends on a start that the scenario doesn't give.
-    fn is_before(&self, one: Moment, other: Moment) -> bool {
+    pub(super) fn is_before(&self, one: Moment, other: Moment) -> bool {
         match (one, other, self.reading.scenario.start) {
             (_, _, Some(start)) => one.seconds_after(start) < other.seconds_after(start),
             (Moment::SecondsIn(one), Moment::SecondsIn(other), _) => one < other,

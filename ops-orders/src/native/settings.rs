@@ -7,7 +7,7 @@ use sortie_terrain::Geoid;
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{keyword, same_word, tidy};
 use crate::text::{Mistake, Source, quantity};
-use crate::{Agreement, Catalogue, Environment, Force, Light, Moment, Net, TerrainSource};
+use crate::{Agreement, Catalogue, Doctrine, Environment, Force, Light, Moment, Net, TerrainSource};
 
 pub const SIDES: [(&str, Force); 3] =
     [("friendly", Force::FRIENDLY), ("opposing", Force::OPPOSING), ("neutral", Force::NEUTRAL)];
@@ -35,6 +35,11 @@ impl Reader<'_> {
             && let Some(source) = self.log.keep(Source::open(&src.path_from(folder), Some(&src.spot)))
         {
             self.reading.scenario.catalogue = Catalogue::changed_by(&source, &mut self.log);
+        }
+        if let Some(src) = root.child("doctrine").and_then(|doctrine| doctrine.get("src"))
+            && let Some(source) = self.log.keep(Source::open(&src.path_from(folder), Some(&src.spot)))
+        {
+            self.reading.scenario.doctrine = Some(Doctrine { file: source.name.clone(), text: source.text.clone() });
         }
         if let Some(environment) = root.child("environment") {
             self.reading.scenario.environment = self.environment(environment);

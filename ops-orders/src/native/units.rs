@@ -6,7 +6,7 @@ use super::roster::Draft;
 use super::settings::{LAST_FORCE_ID, SIDES};
 use super::{Element, Names, Reader, Value};
 use crate::text::{Mistake, quantity};
-use crate::{Aboard, Catalogue, Commitment, Crew, Force, Member, RemoteUnit, Unit};
+use crate::{Aboard, Catalogue, Class, Commitment, Crew, Force, Member, Order, RemoteUnit, Unit};
 
 /// A unit is one body that talks on one net, however loosely it stands.
 const WIDEST_M: f64 = 100_000.0;
@@ -19,6 +19,8 @@ pub struct Known {
     pub is_remote: bool,
     pub size: usize,
     pub flies: bool,
+    /// Its members don't all move in one way.
+    pub is_mixed: bool,
     pub top_speed_mps: f64,
     pub least_speed_mps: f64,
 }
@@ -30,6 +32,10 @@ impl Known {
             is_remote: false,
             size: unit.members.len(),
             flies: unit.members.is_empty() || platforms().any(|platform| platform.class.flies()),
+            is_mixed: {
+                let way = |class: Class| class.flies().then_some(class);
+                platforms().zip(platforms().skip(1)).any(|(one, next)| way(one.class) != way(next.class))
+            },
             top_speed_mps: platforms()
                 .map(|platform| platform.mobility.top_speed_mps)
                 .fold(f64::INFINITY, f64::min),
@@ -37,6 +43,26 @@ impl Known {
                 .map(|platform| platform.mobility.least_speed_mps)
                 .fold(0.0, f64::max),
         }
+    }
+
+    /// What holds for two units that get one order.
+    pub fn with(self, other: Self) -> Self {
+        Self {
+            flies: self.flies || other.flies,
+            top_speed_mps: self.top_speed_mps.min(other.top_speed_mps),
+            least_speed_mps: self.least_speed_mps.max(other.least_speed_mps),
+            ..self
+        }
+    }
+
+    /// Why it cannot act as one team, and the cure.
+    pub fn unfit_for_orders(self) -> Option<(String, &'static str)> {
+        if self.size > Order::LARGEST_UNIT {
+            let cause = format!("has more members than the limit of {} for a unit with orders", Order::LARGEST_UNIT);
+            return Some((cause, "split it, and list the parts in to=\"…; …\""));
+        }
+        let cure = "give helicopters, aeroplanes and ground forces a unit each";
+        self.is_mixed.then(|| ("mixes platforms that cannot move together".into(), cure))
     }
 
     fn remote() -> Self {

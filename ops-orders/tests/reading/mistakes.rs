@@ -42,8 +42,8 @@ fn each_mistake_is_reported_once_with_its_line_and_cure() {
             26,
             "already a control",
         ),
-        (r#"radius="400 m""#, r#"radius="400 m" ceiling="200 ft""#, 29, "not supported"),
-        ("<execution", r#"<execution approval="required""#, 19, "not supported"),
+        (r#"radius="400 m""#, r#"radius="400 m" floor="200 ft" ceiling="210 ft""#, 29, "no room"),
+        ("<execution", r#"<execution approval="maybe""#, 19, "approval"),
         ("<signal", "<signal/><signal", 25, "only one"),
         ("on-order", "now", 34, "does not wait"),
         ("A CO/2", "A CO/5", 36, "A CO/1 to A CO/4"),
@@ -60,7 +60,10 @@ fn each_mistake_is_reported_once_with_its_line_and_cure() {
 fn wrong_additions_are_refused() {
     let sam = r#"<unit name="SAM" at="1,1"><platform type="SA-13"/></unit>"#;
     for (addition, words) in [
-        (r#"<frago id="F" order="BN-1"/>"#, "not supported"),
+        (r#"<frago id="F" order="BN-1"/>"#, "lacks a change"),
+        (r#"<frago id="F" order="BN-9"><return/></frago>"#, "no order is named"),
+        (r#"<approve order="BN-1" time="1 min"/>"#, "does not wait for approval"),
+        (r#"<doctrine src="absent.hddl"/>"#, "cannot read absent.hddl"),
         (r#"<order src="absent.xml"/>"#, "cannot read absent.xml"),
         (r#"<terrain src="tiles"/>"#, "cannot be joined"),
         (r#"<hostility between="neutral" and="1"/>"#, "never hostile"),

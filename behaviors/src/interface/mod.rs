@@ -1,0 +1,14 @@
+//! All that passes between a mind and its body: percepts in; controls, messages and notes out.
+
+mod controls;
+mod message;
+mod note;
+mod percepts;
+mod setting;
+
+pub use controls::{Aim, Attention, Controls, Steering};
+pub use message::{Message, Outbox};
+pub(crate) use message::Body;
+pub use note::{Note, Outcome};
+pub use percepts::{Alarm, Contact, ContactId, LaserSpot, Mate, Neighbour, Own, Percepts, Stance};
+pub use setting::{Roster, Setting};

@@ -1,0 +1,106 @@
+//! An order's tasks as goals: taking them up, changing them in flight, and judging what came of them.
+
+use sortie_ops_orders::{Catalogue, Measure, MeasureKind, OnContact, Pace, Shape, Task};
+use sortie_terrain::LatLon;
+
+use crate::interface::{Contact, Outcome};
+use crate::reasoning::perception::Group;
+use crate::roles::mission::{Briefing, Goal, Ledger, Tasking};
+
+/// An enemy this near is one that the unit has met on its way.
+const CONTACT_M: f64 = 6000.0;
+const MOST_HASTY_ATTACKS: usize = 6;
+
+pub fn go_home(name: &str) -> Goal {
+    Goal::new(name.into(), Task::Return { route: None, pace: Pace::default(), on_contact: None }, None)
+}
+
+/// Aircraft that have attacked go home, told to or not.
+pub fn take_up(tasking: &Tasking, flies: bool) -> Vec<Goal> {
+    let name = |number: usize| format!("task {}.{}", tasking.version, number + 1);
+    let tasks = tasking.order.tasks.iter().enumerate();
+    let mut goals: Vec<_> = tasks.map(|(at, task)| Goal::new(name(at), task.clone(), Some(at))).collect();
+    if flies && goals.last().is_some_and(|goal| goal.attack().is_some()) {
+        goals.push(go_home(&name(goals.len())));
+    }
+    goals
+}
+
+/// The briefing's goals as they stand at a step, with those that the unit has passed marked achieved.
+pub fn at_step(briefing: &Briefing, step: Option<usize>, ledger: &Ledger, catalogue: &Catalogue) -> Vec<Goal> {
+    let mut goals = briefing.goals.clone();
+    let passed = step.and_then(|step| briefing.steps.get(step)).map_or(goals.len(), |step| step.goal);
+    for goal in goals[..passed].iter_mut().filter(|goal| goal.ended.is_none()) {
+        let reason = match goal.attack() {
+            Some((area, _)) => ledger.tally(area, &briefing.tasking.order, catalogue).words(),
+            None => format!("{} is done", goal.words()),
+        };
+        goal.ended = Some((Outcome::Achieved, reason));
+    }
+    goals
+}
+
+/// Brings the goals in line with a frago. A goal whose task is unchanged goes on as it was.
+pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
+    let mut remaining: Vec<Goal> = goals.extract_if(.., |goal| goal.ended.is_none()).collect();
+    for goal in take_up(new, flies) {
+        let is_behind = new.retasked == old.retasked && goal.ordered.is_some() && !remaining.iter().any(|it| it.ordered == goal.ordered);
+        match remaining.iter().position(|kept| kept.task == goal.task) {
+            _ if is_behind => {}
+            Some(at) => goals.push(Goal { ordered: goal.ordered, ..remaining.remove(at) }),
+            None => goals.push(goal),
+        }
+    }
+}
+
+/// Ends the goals that `which` picks, and sees that aircraft still have a way home.
+pub fn call_off(goals: &mut Vec<Goal>, why: &str, which: fn(&Goal) -> bool, flies: bool, now_s: f64) {
+    for goal in goals.iter_mut().filter(|goal| goal.ended.is_none() && which(goal)) {
+        goal.ended = Some((Outcome::Unachievable, why.into()));
+    }
+    if flies && !goals.last().is_some_and(|goal| goal.is_return() && goal.ended.is_none()) {
+        goals.push(go_home(&format!("return at {now_s:.0}")));
+    }
+}
+
+/// Where the order says to destroy what is met on the way, puts an attack on the nearest new group first.
+pub fn attack_on_contact(goals: &mut Vec<Goal>, enemy: &[Contact], here: LatLon, now_s: f64) -> bool {
+    let Some(current) = goals.iter().position(|goal| goal.ended.is_none()) else { return false };
+    let (Task::Move { on_contact, .. } | Task::Return { on_contact, .. }) = goals[current].task else { return false };
+    let areas: Vec<&Shape> = goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape)).collect();
+    let hasty = goals.iter().filter(|goal| goal.ordered.is_none() && goal.attack().is_some()).count();
+    if on_contact != Some(OnContact::Destroy) || hasty >= MOST_HASTY_ATTACKS {
+        return false;
+    }
+    let is_new = |at: LatLon| areas.iter().all(|area| area.centre().distance_m(at) > area.radius_m() + 500.0);
+    let met = enemy.iter().filter(|it| !it.destroyed && it.at.place.distance_m(here) < CONTACT_M && is_new(it.at.place));
+    let groups = Group::cluster(&met.copied().collect::<Vec<_>>());
+    let Some(group) = groups.iter().min_by_key(|group| group.centre.distance_m(here) as u64) else { return false };
+    let shape = Shape::Circle { centre: group.centre, radius_m: group.extent_m + 300.0 };
+    let into = Measure::new(format!("the contact at {:.4}", group.centre), MeasureKind::EngagementArea, shape);
+    let task = Task::AttackByFire { from: None, into, until: 1.0 };
+    goals.insert(current, Goal::new(format!("contact at {now_s:.0}"), task, None));
+    true
+}
+
+/// What came of the order, once only the way home is left.
+pub fn conclude(goals: &[Goal]) -> Option<(Outcome, String)> {
+    let ordered = || goals.iter().filter(|goal| goal.ordered.is_some());
+    let has_work = ordered().any(|goal| !goal.is_return());
+    let mut weighed: Vec<(&Goal, &(Outcome, String))> = Vec::new();
+    for goal in ordered().filter(|goal| goal.is_return() != has_work) {
+        weighed.push((goal, goal.ended.as_ref()?));
+    }
+    if let Some((_, failure)) = weighed.iter().find(|(_, (outcome, _))| *outcome == Outcome::Unachievable) {
+        return Some((*failure).clone());
+    }
+    // The moves are only a means to the attacks.
+    if weighed.iter().any(|(goal, _)| goal.attack().is_some()) {
+        weighed.retain(|(goal, _)| goal.attack().is_some());
+    } else {
+        weighed.drain(..weighed.len().saturating_sub(1));
+    }
+    let all_moot = weighed.iter().all(|(_, (outcome, _))| *outcome == Outcome::Irrelevant);
+    let reasons: Vec<&str> = weighed.iter().map(|(_, (_, reason))| reason.as_str()).collect();
+    Some((if all_moot { Outcome::Irrelevant } else { Outcome::Achieved }, reasons.join("; ")))
+}

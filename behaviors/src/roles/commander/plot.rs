@@ -1,0 +1,287 @@
+//! The map work of an estimate: a chart for the remaining tasks, which keeps whatever still serves.
+
+use sortie_ops_orders::{Class, FlightMode, MeasureKind, Pace, Platform, Shape, Task};
+use sortie_terrain::{LandingNeed, LatLon, Offset};
+
+use super::Estimate;
+use super::hazards::Hazards;
+use crate::interface::{Outcome, Setting};
+use crate::reasoning::teamwork::Rank;
+use crate::roles::mission::{Activity, Chart, Goal, Place, Position, Whereabouts};
+use crate::roles::pilot::CREEP_MPS;
+
+pub(super) struct Plot<'a> {
+    pub estimate: &'a Estimate,
+    pub setting: &'a Setting,
+    pub march: &'a [Rank],
+    pub hazards: Hazards,
+    pub old: &'a Chart,
+    pub chart: Chart,
+    pub goals: Vec<Goal>,
+    /// Where the unit is now.
+    pub start: Whereabouts,
+    /// Where it will be once what has been drawn is done: a place, or a position.
+    pub cursor: String,
+    /// About when that will be.
+    pub eta_s: f64,
+    /// Why something of the old chart was not kept.
+    pub causes: Vec<String>,
+}
+
+/// A task that ends here and now, with the reason.
+pub(super) type Ending = (Outcome, String);
+
+pub(super) fn unachievable(why: impl ToString) -> Ending {
+    (Outcome::Unachievable, why.to_string())
+}
+
+impl<'a> Plot<'a> {
+    pub fn draw(estimate: &'a Estimate, setting: &'a Setting, march: &'a [Rank]) -> Result<Self, String> {
+        static BLANK: Chart = Chart { places: Vec::new(), routes: Vec::new(), positions: Vec::new(), redrawn: 0 };
+        let old = estimate.previous.as_ref().map_or(&BLANK, |(briefing, _)| &briefing.chart);
+        let mut plot = Plot {
+            estimate,
+            setting,
+            march,
+            hazards: Hazards::new(estimate, setting),
+            old,
+            chart: Chart { redrawn: old.redrawn, ..Chart::default() },
+            goals: estimate.goals.clone(),
+            start: Whereabouts::default(),
+            cursor: String::new(),
+            eta_s: estimate.now_s,
+            causes: Vec::new(),
+        };
+        plot.fix_start();
+        for index in 0..plot.goals.len() {
+            if plot.goals[index].ended.is_none()
+                && let Err((outcome, why)) = plot.draw_goal(index)
+            {
+                if !estimate.committed && outcome == Outcome::Unachievable {
+                    return Err(why);
+                }
+                plot.causes.push(why.clone());
+                plot.goals[index].ended = Some((outcome, why));
+            }
+        }
+        plot.fix_position_under_way();
+        Ok(plot)
+    }
+
+    pub fn platforms(&self) -> impl Iterator<Item = &'a Platform> + use<'a> {
+        let (roster, catalogue) = (&self.estimate.roster, &self.setting.catalogue);
+        self.march.iter().map(move |&rank| &catalogue[roster.platform(rank)])
+    }
+
+    pub fn class(&self) -> Class {
+        self.setting.catalogue[self.estimate.roster.platforms[0]].class
+    }
+
+    pub fn cruise_mps(&self) -> f64 {
+        self.platforms().map(|platform| platform.mobility.cruise_mps).fold(f64::MAX, f64::min)
+    }
+
+    /// The speed into and out of a position.
+    pub fn creep_mps(&self) -> f64 {
+        self.cruise_mps().min(0.85 * CREEP_MPS)
+    }
+
+    fn fix_start(&mut self) {
+        let Estimate { here, landed, roster, .. } = self.estimate;
+        let step = self.estimate.step();
+        self.start = step.map(|step| step.before.clone()).unwrap_or_default();
+        self.start.at = match step.map(|step| step.activity) {
+            None => {
+                self.start.grounded = *landed && self.class() == Class::Helicopter;
+                let at_home = roster.spots.iter().any(|spot| spot.distance_m(*here) < 200.0);
+                if at_home { self.home() } else { self.place("start", *here, *here) }
+            }
+            Some(Activity::Travel(_)) => self.place("here", *here, *here),
+            // Until it is known whether the position still serves, the unit is taken to have reached it.
+            Some(Activity::Scout(position) | Activity::Occupy(position)) => self.old.positions[position].name.clone(),
+            Some(activity) => {
+                let has_more = self.goals.iter().any(|goal| goal.ended.is_none());
+                self.start.grounded |= matches!(activity, Activity::Land(_)) && has_more;
+                self.start.at.clone()
+            }
+        };
+        self.cursor = self.start.at.clone();
+        self.keep(&self.cursor.clone());
+    }
+
+    /// A move to a position that still serves goes on. Otherwise the unit counts as being there, but not in order.
+    fn fix_position_under_way(&mut self) {
+        let Some(step) = self.estimate.step().filter(|_| !self.estimate.has_scouted()) else { return };
+        if matches!(step.activity, Activity::Scout(_) | Activity::Occupy(_)) {
+            let position = self.chart.position(&self.start.at);
+            let serves = |position: &Position| self.goals.iter().any(|goal| goal.ended.is_none() && goal.name == position.goal);
+            if position.is_some_and(serves) {
+                self.keep(&step.before.at);
+                self.start = step.before.clone();
+            } else {
+                self.start.occupying = false;
+            }
+        }
+    }
+
+    /// Copies a place or a position from the old chart. A position serves no goal until one claims it.
+    pub fn keep(&mut self, name: &str) {
+        if self.chart.names().any(|drawn| drawn == name) {
+            return;
+        }
+        self.chart.places.extend(self.old.place(name).cloned());
+        if let Some(position) = self.old.position(name) {
+            self.keep(&position.holding);
+            // A position comes after the one that it is entered from.
+            let at = self.chart.positions.iter().position(|next| next.shifted_from.as_deref() == Some(name));
+            let kept = Position { goal: String::new(), ..position.clone() };
+            self.chart.positions.insert(at.unwrap_or(self.chart.positions.len()), kept);
+        }
+    }
+
+    /// `label` itself, unless that has been used.
+    pub fn name(&mut self, label: &str) -> String {
+        let mut name = label.to_owned();
+        let goals = self.goals.iter().map(|goal| goal.name.as_str());
+        let used: Vec<_> = self.old.names().chain(self.chart.names()).chain(goals).map(str::to_lowercase).collect();
+        while used.contains(&name.to_lowercase()) || (self.estimate.is_repair() && name == label) {
+            self.chart.redrawn += 1;
+            name = format!("{label}#{}", self.chart.redrawn);
+        }
+        name
+    }
+
+    fn home(&mut self) -> String {
+        let roster = &self.estimate.roster;
+        self.known_place(roster.home).unwrap_or_else(|| {
+            let name = self.name("home");
+            self.chart.places.push(Place { name: name.clone(), at: roster.home, is_chosen: false, spots: roster.spots.clone() });
+            name
+        })
+    }
+
+    fn known_place(&mut self, at: LatLon) -> Option<String> {
+        let name = self.chart.places.iter().chain(&self.old.places).find(|place| place.at == at)?.name.clone();
+        self.keep(&name);
+        Some(name)
+    }
+
+    /// Level spots around `at`. The first to arrive from `from` take the farthest.
+    pub fn place(&mut self, label: &str, at: LatLon, from: LatLon) -> String {
+        if let Some(name) = self.known_place(at) {
+            return name;
+        }
+        let count = self.estimate.roster.spots.len();
+        let mut found = level_spots(self.setting, at, self.class(), count, |_| true);
+        let onward = from.offset_to(at).try_normalize(1.0).unwrap_or(Offset::y());
+        found[..self.march.len()].sort_by_cached_key(|&spot| -at.offset_to(spot).dot(&onward) as i64);
+        let absent = (0..=Rank::MAX).take(count).filter(|rank| !self.march.contains(rank));
+        let mut spots = vec![at; count];
+        for (rank, spot) in self.march.iter().copied().chain(absent).zip(found) {
+            spots[usize::from(rank)] = spot;
+        }
+        let name = self.name(label);
+        self.chart.places.push(Place { name: name.clone(), at, is_chosen: false, spots });
+        name
+    }
+
+    /// `at`, or if another unit has that ground, the nearest that is free.
+    fn room_near(&self, at: LatLon, from: LatLon) -> LatLon {
+        const ROOM_M: f64 = 250.0;
+        let taken = &self.estimate.tasking.constraints.keep_off;
+        let is_free = |place: &LatLon| taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M);
+        if is_free(&at) {
+            return at;
+        }
+        let free = at.places_within(3000.0, 100.0).filter(is_free).filter(|&place| self.setting.terrain.slope(place).is_some());
+        free.min_by_key(|&place| (2.0 * place.distance_m(at) + place.distance_m(from)) as u64).unwrap_or(at)
+    }
+
+    /// The place from which the next route starts.
+    pub fn gathering_place(&self) -> &Place {
+        let name = self.chart.position(&self.cursor).map_or(&self.cursor, |position| &position.holding);
+        self.chart.place(name).expect("the cursor, and every position's holding area, is on the chart")
+    }
+
+    fn draw_goal(&mut self, index: usize) -> Result<(), Ending> {
+        let task = self.goals[index].task.clone();
+        let windows = || task.measures().map(|measure| (measure, measure.limits.active_s(self.setting.start)));
+        self.goals[index].not_before_s = windows().map(|(_, active)| active.start).fold(0.0, f64::max);
+        self.eta_s = self.eta_s.max(self.goals[index].not_before_s);
+        if let Some(closed) = task.measures().find(|measure| measure.kind == MeasureKind::ClosedArea) {
+            return Err(unachievable(format!("{} is closed", closed.name)));
+        }
+        let drawn = (self.chart.routes.len(), self.cursor.clone());
+        let from = self.gathering_place().at;
+        match &task {
+            Task::Move { route, to, pace, .. } => {
+                let end = route.as_ref().and_then(|route| route.waypoints().pop()).unwrap_or(from);
+                let (label, at) = match (to, route) {
+                    (Some(to), _) => (to.name.clone(), to.shape.centre()),
+                    (None, route) => (format!("end of {}", route.as_ref().map_or("", |route| &route.name)), end),
+                };
+                if let Some(area) = self.hazards.closed_at(at) {
+                    return Err(unachievable(format!("{label} lies in the closed area {area}")));
+                }
+                let to = self.place(&label, self.room_near(at, from), from);
+                self.draw_route(index, route.as_ref(), &to, *pace)?;
+            }
+            Task::Return { route, pace, .. } => {
+                let home = self.home();
+                // A route that closes too soon is no reason to stay out.
+                let open = |route: &&sortie_ops_orders::Measure| {
+                    let seconds = crate::roles::passage::length_m(route.shape.points()) / self.speed_mps(*pace);
+                    route.limits.active_s(self.setting.start).end > self.eta_s + seconds || self.is_under_way(index)
+                };
+                let route = route.as_ref().filter(open);
+                return self.draw_route(index, route, &home, *pace);
+            }
+            Task::AttackByFire { .. } => self.draw_attack(index)?,
+            Task::Unsupported { name, .. } => return Err(unachievable(format!("it cannot carry out a {name}"))),
+        }
+        let deadline_s = if self.is_under_way(index) { self.estimate.now_s } else { self.eta_s };
+        let Some((measure, _)) = windows().find(|(_, active)| active.end < deadline_s) else { return Ok(()) };
+        let (routes, cursor) = drawn;
+        self.chart.routes.truncate(routes);
+        self.cursor = cursor;
+        Err(unachievable(format!("{} is not active for long enough", measure.name)))
+    }
+
+    pub fn is_under_way(&self, goal: usize) -> bool {
+        let Some((briefing, current)) = &self.estimate.previous else { return false };
+        briefing.goals.get(briefing.steps[*current].goal).is_some_and(|under_way| under_way.name == self.goals[goal].name)
+    }
+
+    pub fn speed_mps(&self, pace: Pace) -> f64 {
+        let creeps = pace.mode == Some(FlightMode::NapOfTheEarth) && self.class() == Class::Helicopter;
+        pace.speed_mps.unwrap_or(if creeps { CREEP_MPS } else { self.cruise_mps() })
+    }
+}
+
+/// An area's radius. A bare point stands for the ground around it.
+pub(super) fn radius_m(area: &Shape) -> f64 {
+    area.radius_m().max(300.0)
+}
+
+/// Exactly `count` spots around `centre` that are `free`: as level and as near as they can be had.
+pub fn level_spots(
+    setting: &Setting,
+    centre: LatLon,
+    class: Class,
+    count: usize,
+    free: impl Fn(LatLon) -> bool,
+) -> Vec<LatLon> {
+    let separation_m = class.spacing_m();
+    let packed_m = separation_m * (1.0 + (count as f64).sqrt());
+    let slopes: &[_] = if class == Class::Helicopter { &[(7.0, 2.0), (12.0, 3.0), (20.0, 4.0)] } else { &[] };
+    let level = slopes.iter().map(|&(steepest_deg, room)| {
+        let need = LandingNeed { steepest_deg, spot_radius_m: 8.0, separation_m, count: 2 * count };
+        setting.terrain.landing_spots(centre, room * packed_m, &need).into_iter().filter(|&spot| free(spot)).collect()
+    });
+    let mut spots: Vec<LatLon> = level.into_iter().find(|spots: &Vec<_>| spots.len() >= count).unwrap_or_else(|| {
+        let on_the_map = |&spot: &LatLon| setting.terrain.height_msl_m(spot).is_some() && free(spot);
+        centre.places_within(40.0 * packed_m, separation_m).filter(on_the_map).take(count).collect()
+    });
+    spots.resize(count, centre);
+    spots
+}

@@ -1,0 +1,119 @@
+//! The headquarters: it has no place, is always in reach, and stands between the operator and the units.
+//!
+//! It gives each unit one order at a time, and asks again until it is answered. For an order to several
+//! companies it acts as their `battalion` commander.
+
+mod assignment;
+mod battalion;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use sortie_ops_orders::{Frago, Order};
+
+use super::mission::Report;
+use crate::interface::{Body, Message, Outbox};
+use assignment::Assignment;
+use battalion::Battalion;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Headquarters {
+    start: Timestamp,
+    assignments: Vec<Assignment>,
+    /// For each unit, its assignments, the one in hand first.
+    queues: BTreeMap<String, Vec<usize>>,
+    battalions: Vec<Battalion>,
+    versions: u32,
+}
+
+impl Headquarters {
+    pub fn new(start: Timestamp) -> Self {
+        Self { start, assignments: Vec::new(), queues: BTreeMap::new(), battalions: Vec::new(), versions: 0 }
+    }
+
+    /// The orders that units get from this one: itself, or a part for each company.
+    pub fn parts(order: &Order) -> Vec<Order> {
+        battalion::divide(order)
+    }
+
+    pub fn take_order(&mut self, order: &Order, now_s: f64) {
+        let (parts, first) = (Self::parts(order), self.assignments.len());
+        let is_shared = parts.len() > 1;
+        for part in parts {
+            self.queues.entry(part.to.clone()).or_default().push(self.assignments.len());
+            self.assignments.push(Assignment::new(part, &order.id, is_shared, self.start, now_s));
+        }
+        if is_shared {
+            self.battalions.push(Battalion::new(order.clone(), first..self.assignments.len()));
+        }
+    }
+
+    fn under<'a>(&'a mut self, order: &'a str) -> impl Iterator<Item = &'a mut Assignment> {
+        self.assignments.iter_mut().filter(move |assignment| assignment.source == order)
+    }
+
+    pub fn release(&mut self, order: &str) {
+        self.under(order).for_each(|assignment| assignment.released = true);
+    }
+
+    pub fn approve(&mut self, order: &str) {
+        self.under(order).for_each(|assignment| assignment.ruling = Some(true));
+    }
+
+    pub fn reject(&mut self, order: &str) {
+        self.under(order).for_each(|assignment| assignment.ruling = Some(false));
+    }
+
+    pub fn amend(&mut self, frago: &Frago) {
+        let shared = self.battalions.iter_mut().find(|battalion| battalion.order.id == frago.order);
+        let mut parts = shared.map(|battalion| battalion.amend(frago).into_iter());
+        for assignment in self.under(&frago.order) {
+            let tasks = parts.as_mut().and_then(Iterator::next).filter(|_| !frago.tasks.is_empty()).map(|part| part.tasks);
+            assignment.amend(&Frago { tasks: tasks.unwrap_or_else(|| frago.tasks.clone()), ..frago.clone() });
+        }
+    }
+
+    /// Whether anything is still to come of its orders, without another word from the operator.
+    pub fn is_busy(&self) -> bool {
+        let in_hand = self.queues.values().map(|queue| &self.assignments[queue[0]]);
+        in_hand.clone().any(Assignment::is_live)
+            || self.assignments.iter().any(|next| next.is_due(f64::MAX) && !next.is_issued())
+                && !in_hand.clone().any(|held| held.is_due(f64::MAX))
+            || self.battalions.iter().any(|battalion| battalion.has_work(&self.assignments))
+    }
+
+    pub fn hear(&mut self, message: &Message, now_s: f64, out: &mut Outbox) {
+        let (Body::Report(report), Some(queue)) = (&message.body, self.queues.get(&message.unit)) else { return };
+        let assignment = &mut self.assignments[queue[0]];
+        match report {
+            Report::RadioCheck => assignment.send(false, now_s, out),
+            Report::Status { version, status } => assignment.hear(*version, status, now_s),
+        }
+    }
+
+    pub fn decide(&mut self, now_s: f64, out: &mut Outbox) {
+        for battalion in &mut self.battalions {
+            battalion.decide(&mut self.assignments, out);
+        }
+        for queue in self.queues.values_mut() {
+            // An order that is due goes ahead of one that waits, but never breaks in on one that is under way.
+            let rank = |&at: &usize| {
+                let assignment = &self.assignments[at];
+                (assignment.is_over(), !assignment.is_executing(), !assignment.is_due(now_s), at)
+            };
+            let held = queue[0];
+            queue.sort_by_key(rank);
+            if queue[0] != held {
+                self.assignments[held].shelve();
+            }
+            let assignment = &mut self.assignments[queue[0]];
+            if !assignment.is_issued() && !assignment.is_over() {
+                self.versions += 1;
+                Arc::make_mut(&mut assignment.tasking).version = self.versions;
+            }
+            assignment.pursue(now_s, out);
+        }
+    }
+}

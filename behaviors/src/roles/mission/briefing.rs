@@ -1,0 +1,206 @@
+//! The company's plan, as every crew is given it.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use sortie_ops_orders::{Measure, Task};
+use sortie_terrain::{Geodetic, LatLon};
+
+use super::{Chart, Position, Post, Route, Tasking};
+use crate::interface::Outcome;
+use crate::reasoning::planning::{Plan, StepId};
+use crate::reasoning::teamwork::{Abilities, Constraint, Rank, Role, RoleId, TeamOperator};
+
+/// It has something left with which to destroy a vehicle.
+pub const ARMED: Abilities = Abilities(1);
+pub const GUN: Role = Role { id: RoleId(0), name: "gun", needs: Abilities::NONE };
+pub const SCOUT: Role = Role { id: RoleId(1), name: "scout", needs: Abilities::NONE };
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Briefing {
+    pub tasking: Arc<Tasking>,
+    pub goals: Vec<Goal>,
+    /// With its links and decisions, so that any successor can repair it.
+    pub plan: Plan,
+    pub chart: Chart,
+    /// What was left of the plan when this was issued.
+    pub steps: Vec<Step>,
+    /// The order of march: the light team, then the heavy team.
+    pub march: Vec<Rank>,
+    pub light_team: usize,
+    pub scouts: usize,
+}
+
+/// One of the order's tasks, or one that the commander has added.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Goal {
+    pub name: String,
+    pub task: Task,
+    /// Its place among the order's tasks.
+    pub ordered: Option<usize>,
+    pub ended: Option<(Outcome, String)>,
+    pub not_before_s: f64,
+    pub waypoints_passed: usize,
+    /// Where the enemy has been looked for from, and when.
+    pub searched_from: Vec<(Geodetic, f64)>,
+    pub positions_taken: u8,
+    /// How many of those were to search the ground around the engagement area.
+    pub positions_beyond: u8,
+}
+
+impl Goal {
+    pub fn new(name: String, task: Task, ordered: Option<usize>) -> Self {
+        Self {
+            name,
+            task,
+            ordered,
+            ended: None,
+            not_before_s: 0.0,
+            waypoints_passed: 0,
+            searched_from: Vec::new(),
+            positions_taken: 0,
+            positions_beyond: 0,
+        }
+    }
+
+    /// The engagement area, and the share of its enemy to destroy.
+    pub fn attack(&self) -> Option<(&Measure, f64)> {
+        if let Task::AttackByFire { into, until, .. } = &self.task { Some((into, *until)) } else { None }
+    }
+
+    pub fn is_return(&self) -> bool {
+        matches!(self.task, Task::Return { .. })
+    }
+
+    pub fn words(&self) -> String {
+        match &self.task {
+            Task::Move { route, to, .. } => {
+                format!("move to {}", to.as_ref().or(route.as_ref()).map_or("", |measure| &measure.name))
+            }
+            Task::AttackByFire { into, .. } => format!("attack into {}", into.name),
+            Task::Return { .. } => "return".into(),
+            Task::Unsupported { name, .. } => name.clone(),
+        }
+    }
+}
+
+/// Tells steps apart. A step that survives a repair keeps its key, so the crews carry on with it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StepKey {
+    pub planned_s: f64,
+    pub id: StepId,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Step {
+    pub key: StepKey,
+    pub words: String,
+    /// An index into the goals, or past the last for the steps that finish the mission.
+    pub goal: usize,
+    pub activity: Activity,
+    pub before: Whereabouts,
+    pub expected_s: f64,
+}
+
+/// The indexes are into the chart's routes, positions and places.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Activity {
+    Hold { until_s: f64 },
+    TakeOff,
+    Travel(usize),
+    Scout(usize),
+    Occupy(usize),
+    Engage(usize),
+    Regroup(usize),
+    Land(usize),
+}
+
+/// The unit's state, in the doctrine's terms.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Whereabouts {
+    /// The name of a place or of a position.
+    pub at: String,
+    pub grounded: bool,
+    /// Everyone is forward at that position, and not only the scouts.
+    pub occupying: bool,
+}
+
+impl Step {
+    pub fn operator(&self) -> TeamOperator {
+        const EVERYONE: Constraint = Constraint::Everyone(Abilities::NONE);
+        let (constraint, stakes) = match self.activity {
+            Activity::Scout(_) => (Constraint::DependsOn(GUN, &Constraint::One(SCOUT)), 30.0),
+            Activity::Engage(_) => (Constraint::Everyone(ARMED), 30.0),
+            // Whoever misses this stays behind, near the enemy.
+            Activity::Regroup(_) => (EVERYONE, 60.0),
+            Activity::Hold { .. } | Activity::Land(_) => (EVERYONE, 10.0),
+            _ => (EVERYONE, 30.0),
+        };
+        TeamOperator { constraint, stakes, patience_s: self.patience_s() }
+    }
+
+    /// Mountains and headwinds can more than double the time of a step.
+    pub fn patience_s(&self) -> f64 {
+        3.0 * self.expected_s + 90.0
+    }
+}
+
+/// What one step asks of one member.
+#[derive(Clone, Copy)]
+pub struct Duty<'a> {
+    pub briefing: &'a Briefing,
+    pub step: &'a Step,
+    pub rank: Rank,
+    pub is_scout: bool,
+}
+
+impl<'a> Duty<'a> {
+    pub fn route(&self) -> Option<&'a Route> {
+        if let Activity::Travel(route) = self.step.activity { self.briefing.chart.routes.get(route) } else { None }
+    }
+
+    pub fn position(&self) -> Option<&'a Position> {
+        match self.step.activity {
+            Activity::Scout(at) | Activity::Occupy(at) | Activity::Engage(at) | Activity::Regroup(at) => {
+                self.briefing.chart.positions.get(at)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn post(&self) -> Option<&'a Post> {
+        self.position()?.posts.get(usize::from(self.rank))
+    }
+
+    pub fn area(&self) -> Option<&'a Measure> {
+        Some(self.briefing.goals.get(self.step.goal)?.attack()?.0)
+    }
+
+    /// The way that this member takes, if the step has it move.
+    pub fn way(&self) -> Option<&'a [LatLon]> {
+        match self.step.activity {
+            Activity::Travel(_) => Some(&self.route()?.points),
+            Activity::Scout(_) if !self.is_scout => None,
+            Activity::Scout(_) | Activity::Occupy(_) | Activity::Engage(_) => Some(&self.post()?.way_in),
+            Activity::Regroup(_) => Some(&self.post()?.way_out),
+            Activity::Hold { .. } | Activity::TakeOff | Activity::Land(_) => None,
+        }
+    }
+
+    /// Where this member is when the step ends, if the step says.
+    pub fn spot(&self) -> Option<LatLon> {
+        let chart = &self.briefing.chart;
+        let place = match self.step.activity {
+            Activity::Travel(_) => chart.place(&self.route()?.to)?,
+            Activity::Land(place) => chart.places.get(place)?,
+            _ => return self.way()?.last().copied(),
+        };
+        place.spots.get(usize::from(self.rank)).copied()
+    }
+
+    /// Its place in the order of march. A latecomer goes last.
+    pub fn slot(&self) -> usize {
+        let march = &self.briefing.march;
+        march.iter().position(|&rank| rank == self.rank).unwrap_or(march.len() + usize::from(self.rank % 4))
+    }
+}

@@ -1,0 +1,111 @@
+//! The count of the enemy that an order is about. Unlike the picture, it forgets nothing.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use sortie_ops_orders::{Catalogue, Measure, Order};
+use sortie_terrain::LatLon;
+
+use crate::interface::{Contact, ContactId};
+use crate::reasoning::teamwork::Rank;
+
+/// How far beyond an engagement area its enemy is looked for.
+pub const SEARCH_M: f64 = 3000.0;
+/// An enemy this near an area is as good as in it.
+const FRINGE_M: f64 = 400.0;
+/// An ordinary target lives through this many missiles about once in two thousand times.
+const MISSILES_TO_GIVE_UP: u8 = 6;
+const CAPACITY: usize = 2048;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Entry {
+    pub contact: Contact,
+    pub known_s: f64,
+    first_at: LatLon,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    entries: BTreeMap<ContactId, Entry>,
+    survived: BTreeMap<ContactId, Vec<(Rank, u8)>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tally {
+    pub reported: usize,
+    pub seen: usize,
+    pub destroyed: usize,
+    /// Alive, and not worth another missile.
+    pub immune: usize,
+}
+
+impl Tally {
+    /// Of those reported or those seen, whichever is more.
+    pub fn enemy(self) -> usize {
+        self.reported.max(self.seen)
+    }
+
+    pub fn needed(self, share: f64) -> usize {
+        (share * self.enemy() as f64 - 1e-9).ceil().max(1.0) as usize
+    }
+
+    pub fn meets(self, share: f64) -> bool {
+        self.destroyed >= self.needed(share)
+    }
+
+    pub fn words(self) -> String {
+        format!("{} of {} targets destroyed", self.destroyed, self.enemy())
+    }
+}
+
+impl Ledger {
+    pub fn record(&mut self, contact: Contact, now_s: f64) {
+        let has_room = self.entries.len() < CAPACITY;
+        match self.entries.get_mut(&contact.id) {
+            Some(entry) => (entry.contact, entry.known_s) = (contact, now_s),
+            None if has_room => {
+                self.entries.insert(contact.id, Entry { contact, known_s: now_s, first_at: contact.at.place });
+            }
+            None => {}
+        }
+    }
+
+    pub fn record_survival(&mut self, target: ContactId, by: Rank, missiles: u8) {
+        let shooters = self.survived.entry(target).or_default();
+        shooters.retain(|&(rank, _)| rank != by);
+        shooters.push((by, missiles));
+    }
+
+    pub fn missiles_survived(&self, target: ContactId, by: Option<Rank>) -> u8 {
+        let shooters = self.survived.get(&target).into_iter().flatten();
+        shooters.filter(|&&(rank, _)| by.is_none_or(|by| by == rank)).fold(0, |sum, &(_, n)| n.saturating_add(sum))
+    }
+
+    pub fn is_immune(&self, target: ContactId) -> bool {
+        self.missiles_survived(target, None) >= MISSILES_TO_GIVE_UP
+    }
+
+    /// The enemy of an engagement area. Those nearby count too while some who were expected there are missing.
+    pub fn enemy_of(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> (usize, Vec<&Entry>) {
+        let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
+        let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
+        let reports = reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
+        let reported = reports.map(|report| report.count as usize).sum::<usize>();
+        let within = |margin_m: f64| -> Vec<&Entry> {
+            let near = |place: LatLon| place.distance_m(centre) <= radius_m + margin_m;
+            self.entries.values().filter(|entry| near(entry.first_at) || near(entry.contact.at.place)).collect()
+        };
+        let inside = within(FRINGE_M);
+        (reported, if inside.len() < reported.max(1) { within(SEARCH_M + FRINGE_M) } else { inside })
+    }
+
+    pub fn tally(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> Tally {
+        let (reported, enemy) = self.enemy_of(area, order, catalogue);
+        Tally {
+            reported,
+            seen: enemy.len(),
+            destroyed: enemy.iter().filter(|entry| entry.contact.destroyed).count(),
+            immune: enemy.iter().filter(|e| !e.contact.destroyed && self.is_immune(e.contact.id)).count(),
+        }
+    }
+}

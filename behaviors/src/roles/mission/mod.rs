@@ -1,0 +1,13 @@
+//! The mission as data: what passes between a headquarters, a commander and the crews.
+
+mod briefing;
+mod chart;
+mod fact;
+mod ledger;
+mod tasking;
+
+pub use briefing::{ARMED, Activity, Briefing, Duty, GUN, Goal, SCOUT, Step, StepKey, Whereabouts};
+pub use chart::{Chart, Danger, FiringPoint, Place, Position, Post, Route, height_agl_m};
+pub use fact::Fact;
+pub use ledger::{Ledger, SEARCH_M, Tally};
+pub use tasking::{Backbrief, Constraints, Directive, Report, Stand, Status, Tasking};

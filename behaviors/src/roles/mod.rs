@@ -1,0 +1,17 @@
+//! The roles that use the general reasoning. A [`Crew`] has one of them for its body, and each crew can command.
+
+mod commander;
+mod crew;
+mod fighter;
+mod ground;
+mod gunnery;
+mod headquarters;
+pub(crate) mod mission;
+mod passage;
+mod pilot;
+mod situation;
+
+pub use commander::{Doctrine, DoctrineError, Estimate, Finding, level_spots};
+pub use crew::Crew;
+pub use ground::predict;
+pub use headquarters::Headquarters;

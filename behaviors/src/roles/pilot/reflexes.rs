@@ -1,0 +1,183 @@
+//! What a pilot does without thinking: keep clear of other aircraft, of fire, of the ground and of airspace limits.
+
+use sortie_ops_orders::{FlightMode, Limits, MeasureKind};
+use sortie_terrain::Offset;
+
+use super::{Beliefs, HOVER_AGL_M, Height, Wish};
+use crate::interface::{Neighbour, Steering};
+use crate::roles::mission::{Activity, height_agl_m};
+use crate::roles::passage::right_of;
+use crate::roles::situation::Situation;
+
+/// Nobody comes closer.
+const BUBBLE_M: f64 = 31.0;
+/// A pass is planned to be at least this wide.
+const BERTH_M: f64 = 39.0;
+/// Aircraft this far above or below cannot reach us before we could move aside.
+const OTHER_LEVEL_M: f64 = 120.0;
+/// A crew stays low for this long after it was fired on.
+const DUCK_S: f64 = 20.0;
+/// The share of its height that an aircraft may lose over a crest.
+const CREST_SHARE: f64 = 0.35;
+
+pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
+    let mut wish = beliefs.wish;
+    if s.own.landed && wish.height == Height::OnTheGround {
+        s.controls.steering = Steering::default();
+        return None;
+    }
+    let ducking = duck(&mut wish, beliefs, s);
+    keep_to_airspace(&mut wish, s);
+    let dodging = keep_apart(&mut wish, s);
+    let (steering, climbing) = follow_terrain(&wish, s);
+    s.controls.steering = steering;
+    let reflexes = [(dodging, "avoid a collision"), (climbing, "avoid the ground"), (ducking, "duck under fire")];
+    reflexes.into_iter().find(|&(acted, _)| acted).map(|(_, name)| name)
+}
+
+fn duck(wish: &mut Wish, beliefs: &Beliefs, s: &Situation) -> bool {
+    let lowest_m = height_agl_m(FlightMode::NapOfTheEarth);
+    let ducks = matches!(wish.height, Height::Agl(agl_m) if agl_m > lowest_m)
+        && beliefs.fired_on_since(s.now_s - DUCK_S).is_some();
+    if ducks {
+        wish.height = Height::Agl(lowest_m);
+    }
+    ducks
+}
+
+/// Obeys the floors and ceilings of the route, and of the areas that it is in or about to enter.
+fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
+    const SLACK_M: f64 = 6.0;
+    let Some(duty) = s.duty.filter(|duty| !matches!(duty.step.activity, Activity::Land(_))) else { return };
+    let ahead = |seconds: f64| s.own.moved(wish.velocity.cap_magnitude(wish.run_m / seconds) * seconds);
+    let areas = duty.briefing.tasking.order.overlay.iter().filter(|area| {
+        area.is_airspace()
+            && area.kind != MeasureKind::ClosedArea
+            && area.limits.active_s(s.setting.start).contains(&s.now_s)
+            && [s.own.at.place, ahead(5.0), ahead(10.0), ahead(20.0)].into_iter().any(|at| area.shape.contains(at))
+    });
+    let all = areas.map(|area| area.limits).chain(duty.route().map(|route| route.limits));
+    let (floor_m, ceiling_m) = all.fold((0.0_f64, f64::MAX), |(floor_m, ceiling_m), limits: Limits| {
+        (floor_m.max(limits.floor_agl_m.unwrap_or(0.0)), ceiling_m.min(limits.ceiling_agl_m.unwrap_or(f64::MAX)))
+    });
+    if (floor_m, ceiling_m) == (0.0, f64::MAX) {
+        return;
+    }
+    // The ground rises and falls under it, so it aims well inside the limits.
+    let lowest_m = if floor_m > 0.0 { (floor_m + SLACK_M) / (1.0 - CREST_SHARE) } else { 0.0 };
+    let highest_m = (floor_m + 0.45 * (ceiling_m - floor_m)).max(HOVER_AGL_M);
+    let agl_m = s.own.height_agl_m();
+    wish.height = match wish.height {
+        Height::OnTheGround => return,
+        Height::Agl(wished_m) => Height::Agl(wished_m.max(lowest_m.min(floor_m + 30.0)).min(highest_m)),
+        Height::Msl(wished_m) => {
+            let ground_m = s.own.ground_msl_m;
+            Height::Msl(wished_m.max(ground_m + floor_m + SLACK_M).min(ground_m + ceiling_m - SLACK_M))
+        }
+    };
+    wish.band_agl_m = Some((floor_m, ceiling_m));
+    if agl_m < floor_m || agl_m > ceiling_m {
+        wish.velocity = wish.velocity.cap_magnitude(5.0);
+    }
+}
+
+/// When, and on which side, a neighbour passes closest at this relative velocity.
+fn closest_pass(other: &Neighbour, relative: Offset) -> Option<(f64, Offset)> {
+    let seconds = other.offset.dot(&relative) / relative.norm_squared().max(1e-6);
+    (seconds > 0.0).then(|| (seconds, other.offset - relative * seconds))
+}
+
+/// Steps aside early; and if that is not enough, never closes faster than it could stop. The nearest come last.
+fn keep_apart(wish: &mut Wish, s: &Situation) -> bool {
+    let wished = wish.velocity;
+    let neighbours = s.percepts.neighbours.iter().rev().filter(|other| other.above_m.abs() < OTHER_LEVEL_M);
+    for other in neighbours.clone() {
+        let relative = wish.velocity - other.velocity;
+        let beyond_the_stop = other.velocity.norm() < 2.0 && other.offset.norm() > wish.run_m + BUBBLE_M;
+        if let Some((seconds, miss)) = closest_pass(other, relative).filter(|_| !beyond_the_stop)
+            && seconds < 10.0
+            && miss.norm() < BERTH_M
+        {
+            let aside = (-miss).try_normalize(2.0).unwrap_or_else(|| right_of(relative.normalize()));
+            let haste_mps = (BERTH_M - miss.norm()) / (seconds - 1.5).max(1.5);
+            wish.velocity += aside * haste_mps.min(0.7 * relative.norm());
+        }
+    }
+    for other in neighbours.clone().chain(neighbours) {
+        let distance_m = other.offset.norm();
+        let on_course = [wish.velocity, s.own.velocity].into_iter().any(|velocity| {
+            closest_pass(other, velocity - other.velocity).is_some_and(|(_, miss)| miss.norm() < BUBBLE_M + 2.0)
+        });
+        if on_course || distance_m < BERTH_M {
+            let room_m = distance_m - BUBBLE_M;
+            let allowed_mps = if room_m > 0.0 { (room_m / 4.0).min((3.5 * room_m).sqrt()) } else { 0.6 * room_m };
+            let toward = other.offset.try_normalize(1e-3).unwrap_or(s.own.heading);
+            let excess_mps = (wish.velocity - other.velocity).dot(&toward) - allowed_mps;
+            wish.velocity -= toward * excess_mps.max(0.0);
+        }
+    }
+    let dodged = (wish.velocity - wished).norm();
+    if dodged > 0.5 {
+        wish.run_m = wish.run_m.max(4.0 * dodged);
+    }
+    dodged > 4.0
+}
+
+/// The controls, and whether the ground ahead made it slow down hard.
+fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
+    const RESPONSE_S: f64 = 1.6;
+    let (own, terrain, mobility) = (s.own, &s.setting.terrain, s.platform.mobility);
+    let (agl_m, speed_mps) = (own.height_agl_m(), own.velocity.norm());
+    let wished_agl_m = match wish.height {
+        Height::OnTheGround if speed_mps < 2.0 && wish.velocity.norm() < 2.0 => {
+            let climb_mps = -(0.6 + agl_m / 4.0).min(0.6 * mobility.descent_mps);
+            return (Steering { velocity: wish.velocity, climb_mps, face: None }, false);
+        }
+        Height::OnTheGround => HOVER_AGL_M,
+        // The faster it flies, the more room it needs.
+        Height::Agl(wished_m) => wished_m.max(HOVER_AGL_M + 0.12 * speed_mps),
+        Height::Msl(wished_m) => (wished_m - own.ground_msl_m).max(HOVER_AGL_M),
+    };
+    let (floor_m, ceiling_m) = wish.band_agl_m.unwrap_or((0.0, f64::MAX));
+    let usual_m = if matches!(wish.height, Height::Msl(_)) { HOVER_AGL_M } else { wished_agl_m };
+    let clearance_m = (usual_m * (1.0 - CREST_SHARE)).max((floor_m + 3.0).min(wished_agl_m));
+    let ground_ahead = |seconds: f64| terrain.height_msl_m(own.moved(own.velocity * seconds));
+    let level_msl_m = ground_ahead(RESPONSE_S).unwrap_or(own.ground_msl_m) + wished_agl_m;
+    let rise_m = level_msl_m - own.at.height_msl_m;
+    // It eases off in time, for it cannot stop a descent at once.
+    let mut climb_mps = (rise_m / RESPONSE_S).max(-(2.0 * rise_m.abs()).sqrt() + (level_msl_m - wished_agl_m - own.ground_msl_m).min(0.0) / RESPONSE_S);
+
+    let stopping_m = speed_mps * (1.5 + speed_mps / (1.6 * mobility.acceleration_mps2));
+    let probe = |velocity: Offset, seconds: f64| {
+        let direction = velocity.try_normalize(0.3)?;
+        let length_m = (20.0 + seconds * velocity.norm()).min(wish.run_m.max(stopping_m) + 10.0);
+        Some(terrain.climb_to_clear(own.at, own.moved(direction * length_m), clearance_m))
+    };
+    let mut limit_mps = if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
+    let far_s = 4.0 + speed_mps / 7.0;
+    let turning = wish.velocity.cap_magnitude(speed_mps + 10.0);
+    for (velocity, seconds, is_near) in [(own.velocity, 4.0, true), (own.velocity, far_s, false), (turning, far_s, false)] {
+        match probe(velocity, seconds) {
+            Some(Some(gradient)) => {
+                let needed_mps = gradient * speed_mps.max(2.0);
+                if is_near || needed_mps > 0.4 * mobility.climb_mps {
+                    climb_mps = climb_mps.max(if needed_mps > 0.0 { 1.25 * needed_mps } else { needed_mps.min(-1.0) });
+                }
+                limit_mps = limit_mps.min(0.65 * mobility.climb_mps / gradient.max(1e-3));
+            }
+            // The map ends there.
+            Some(None) => limit_mps = limit_mps.min(if is_near { 4.0 } else { 0.7 * speed_mps + 4.0 }),
+            None => {}
+        }
+    }
+    if ceiling_m < f64::MAX {
+        // Under a ceiling it goes no faster than it can follow the ground, down as well as up.
+        let slopes = [1.0, 2.0, 3.0, 5.0, 7.0].into_iter().filter_map(|seconds| {
+            Some((ground_ahead(seconds + 1.0)? - ground_ahead(seconds)?).abs() / speed_mps.max(1.0))
+        });
+        let rate_mps = ((ceiling_m - floor_m) / 10.0).clamp(2.0, 0.6 * mobility.descent_mps);
+        limit_mps = limit_mps.min(rate_mps / slopes.fold(1e-3, f64::max));
+    }
+    let steering = Steering { velocity: wish.velocity.cap_magnitude(limit_mps), climb_mps, face: wish.face };
+    (steering, limit_mps < 0.6 * speed_mps.min(wish.velocity.norm()) && speed_mps > 15.0)
+}
