@@ -17,7 +17,9 @@ impl Catalogue {
     /// How far a platform can shoot at aircraft, or else at things on the ground. Zero if it cannot.
     pub fn reach_m(&self, platform: PlatformId, at_aircraft: bool) -> f64 {
         let weapons = self[platform].loads.iter().map(|load| &self[load.weapon]);
-        weapons.filter(|weapon| weapon.works_against(at_aircraft)).fold(0.0, |far, weapon| weapon.range_m.max(far))
+        weapons
+            .filter(|weapon| weapon.works_against(at_aircraft))
+            .fold(0.0, |far, weapon| weapon.range_m.max(far))
     }
 }
 

@@ -200,7 +200,8 @@ pub struct Limits {
 impl Limits {
     /// In seconds after `start`.
     pub fn active_s(&self, start: Timestamp) -> Range<f64> {
-        let seconds = |moment: Option<Moment>, otherwise| moment.map_or(otherwise, |at| at.seconds_after(start));
+        let seconds =
+            |moment: Option<Moment>, otherwise| moment.map_or(otherwise, |at| at.seconds_after(start));
         seconds(self.active_from, 0.0)..seconds(self.active_until, f64::MAX)
     }
 }

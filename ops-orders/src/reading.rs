@@ -77,10 +77,15 @@ impl Reading {
         let so_far = Self { places: Vec::new(), ..self.clone() };
         let reading = native::read(Some(so_far), [(Source::from_text(name, text), name.into())])?;
         reading.check_places(on_terrain)?;
+        let Some(order) = reading.scenario.orders.get(self.scenario.orders.len()).cloned() else {
+            return Err(Problem::new(
+                None,
+                Mistake::new(format!("{name} holds no order"), "send an <opord>"),
+            )
+            .into());
+        };
         *self = reading;
-        let no_order =
-            || Problem::new(None, Mistake::new(format!("{name} holds no order"), "send an <opord>"));
-        Ok(self.scenario.orders.last().cloned().ok_or_else(no_order)?)
+        Ok(order)
     }
 
     /// Reports each place that is off the terrain, where it was written.

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use sortie_ops_orders::{Problems, Reading, Task};
 
 use crate::failure::Failure;
-use crate::load::{self, TerrainChoice};
+use crate::load::{FIXED_START, Stage, TerrainChoice};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -25,13 +25,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let groups = args.files.chunk_by(|_, next| !Reading::is_scenario(next));
-    let readings = Problems::gather(groups.map(|files| {
-        let reading = Reading::files(files)?;
-        if args.terrain.is_named_for(&reading) {
-            load::terrain(&reading, &args.terrain)?;
-        }
-        Ok(reading)
-    }))?;
+    let readings = Problems::gather(groups.map(Reading::files))?;
+    for reading in readings.iter().filter(|reading| args.terrain.is_named_for(reading)) {
+        Stage::new(reading, &args.terrain, FIXED_START)?;
+    }
     let notes = |reading: &Reading| notes(reading, &args.terrain);
     let mut out = BufWriter::new(io::stdout().lock());
     if args.json {

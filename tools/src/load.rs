@@ -1,15 +1,130 @@
-use sortie_ops_orders::{Problems, Reading};
-use std::path::PathBuf;
-#[derive(clap::Args, Default)]
+//! From what was read to what a world stands on: the terrain, checked against every place, and the doctrine.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use miette::{LabeledSpan, NamedSource, miette};
+use sortie_behaviors::interface::Setting;
+use sortie_behaviors::roles::DoctrineError;
+use sortie_federate::world;
+use sortie_ops_orders::{Mistake, Problem, Problems, Reading, Scenario};
+use sortie_terrain::{Atlas, LatLon, Offset, Terrain};
+
+use crate::failure::Failure;
+
+/// The start of an exercise that gives none and has no link, so that its runs repeat exactly.
+pub const FIXED_START: Timestamp = Timestamp::constant(1_893_477_600, 0);
+/// Terrain is loaded this far around anything: as far as it sees, and a detour may take it.
+const AROUND_M: f64 = 15_000.0;
+
+#[derive(clap::Args, Clone, Default)]
 pub struct TerrainChoice {
-    #[arg(long)]
-    terrain: Option<PathBuf>,
+    /// Use this terrain instead of the scenario's: a file, a folder, `flat` or `demo`; repeats
+    #[arg(long, value_name = "PATH")]
+    terrain: Vec<PathBuf>,
 }
+
 impl TerrainChoice {
-    pub fn is_named_for(&self, r: &Reading) -> bool {
-        self.terrain.is_some() || !r.scenario.terrain.paths.is_empty()
+    pub fn is_named_for(&self, reading: &Reading) -> bool {
+        !self.terrain.is_empty() || !reading.scenario.terrain.paths.is_empty()
     }
 }
-pub fn terrain(_: &Reading, _: &TerrainChoice) -> Result<(), Problems> {
-    Ok(())
+
+/// The setting, whose terrain grows as it is needed.
+pub struct Stage {
+    pub setting: Setting,
+    atlas: Option<Atlas>,
+}
+
+impl Stage {
+    pub fn new(reading: &Reading, choice: &TerrainChoice, start: Timestamp) -> Result<Self, Failure> {
+        let (scenario, source) = (&reading.scenario, &reading.scenario.terrain);
+        let paths = if choice.terrain.is_empty() { &source.paths } else { &choice.terrain };
+        let bad_tile = |error: sortie_terrain::Error| {
+            let named = paths
+                .iter()
+                .position(|path| error.path.starts_with(path))
+                .filter(|_| choice.terrain.is_empty());
+            let spot = named.and_then(|at| reading.terrain_spots.get(at)).cloned();
+            let cure =
+                "mend the path or the file, or choose other terrain with --terrain PATH or --terrain flat";
+            Failure::from(Problems::from(Problem::new(
+                spot,
+                Mistake::new(format!("cannot use the terrain {error}"), cure),
+            )))
+        };
+        let (terrain, atlas) = match &paths[..] {
+            [] => {
+                let help =
+                    "add <terrain src=\"…\"/> to the scenario, or give --terrain PATH or --terrain flat";
+                return Err(Failure::BadInput(miette!(help = help, "the scenario names no terrain")));
+            }
+            [name] if name == Path::new("flat") => (Terrain::flat(), None),
+            [name] if name == Path::new("demo") && source.outside_is_sea => {
+                (Terrain::demo().with_sea_outside(), None)
+            }
+            [name] if name == Path::new("demo") => (Terrain::demo(), None),
+            paths => {
+                let mut atlas = Atlas::open(paths, source.outside_is_sea).map_err(bad_tile)?;
+                atlas.load_around(&footprint(scenario), AROUND_M).map_err(bad_tile)?;
+                tracing::debug!("filled {} voids in the terrain", atlas.voids_filled());
+                (atlas.terrain(), Some(atlas))
+            }
+        };
+        reading.check_places(|place| terrain.height_msl_m(place).is_some())?;
+        let setting =
+            world::setting(scenario, terrain, start).map_err(|error| bad_doctrine(scenario, error))?;
+        Ok(Self { setting, atlas })
+    }
+
+    pub fn load_around(&mut self, places: &[LatLon]) -> Result<(), Failure> {
+        if let Some(atlas) = &mut self.atlas
+            && atlas.load_around(places, AROUND_M).map_err(Failure::bad_input)?
+        {
+            self.setting.terrain = atlas.terrain();
+        }
+        Ok(())
+    }
+
+    /// Whether a place is within the terrain's files, loaded or not.
+    pub fn extent(&self) -> impl Fn(LatLon) -> bool + Send + use<> {
+        let (bounds, terrain) = (self.atlas.as_ref().and_then(Atlas::bounds), self.setting.terrain.clone());
+        move |place| {
+            terrain.height_msl_m(place).is_some() || bounds.is_some_and(|bounds| bounds.contains(place))
+        }
+    }
+}
+
+/// Every place that a scenario names, and places along the ways between each order's.
+pub fn footprint(scenario: &Scenario) -> Vec<LatLon> {
+    let mut places = scenario.places();
+    for order in &scenario.orders {
+        for unit in scenario.all_units().filter(|unit| order.units().any(|name| name == unit.name)) {
+            let stops: Vec<_> = [unit.at]
+                .into_iter()
+                .chain(order.tasks.iter().flat_map(|task| task.points()))
+                .chain([unit.at])
+                .collect();
+            for leg in stops.windows(2) {
+                let way: Offset = leg[0].offset_to(leg[1]);
+                let steps = (way.norm() / AROUND_M) as u32 + 1;
+                places.extend((1..steps).map(|step| leg[0].moved(way * f64::from(step) / f64::from(steps))));
+            }
+        }
+    }
+    places
+}
+
+fn bad_doctrine(scenario: &Scenario, error: DoctrineError) -> Failure {
+    let help = "`sortie doctrine` prints the built-in doctrine to start from";
+    let (file, text) =
+        scenario.doctrine.as_ref().map(|it| (it.file.clone(), it.text.clone())).unwrap_or_default();
+    Failure::BadInput(match error {
+        DoctrineError::Syntax(error) => {
+            let labels = vec![LabeledSpan::underline(error.span)];
+            miette!(labels = labels, help = help, "{}", error.message)
+                .with_source_code(NamedSource::new(file, text))
+        }
+        DoctrineError::Misfit(cause) => miette!(help = help, "{file}: {cause}"),
+    })
 }

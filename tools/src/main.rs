@@ -3,17 +3,20 @@
 // `println!` panics on a closed pipe; `writeln!(io::stdout(), ..)?` ends quietly.
 #![warn(clippy::print_stdout)]
 
-mod dis;
 mod check;
+mod dis;
 mod failure;
+mod load;
+mod plan;
+mod run;
 mod solve;
 mod terrain;
-mod load;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{ArgAction, Parser, Subcommand};
+use sortie_behaviors::roles::Doctrine;
 use sortie_ops_orders::Catalogue;
 use tracing::Level;
 
@@ -32,6 +35,12 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run a built-in scenario on built-in terrain
+    Demo(run::Demo),
+    /// Run an exercise
+    Run(run::Run),
+    /// Print each commander's backbrief, without flying
+    Plan(plan::Args),
     /// Watch, record, read and play back DIS traffic
     #[command(subcommand)]
     Dis(dis::Command),
@@ -44,11 +53,17 @@ enum Command {
     Check(check::Args),
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
+    /// Print the built-in doctrine, in HDDL
+    Doctrine,
 }
 
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
+            Command::Demo(demo) => demo.run(),
+            Command::Run(run) => run.run(),
+            Command::Plan(args) => plan::run(&args),
+            Command::Doctrine => Ok(io::stdout().write_all(Doctrine::BUILT_IN.as_bytes())?),
             Command::Dis(command) => command.run(),
             Command::Terrain(command) => command.run(),
             Command::Solve(args) => solve::run(args),

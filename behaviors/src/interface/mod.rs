@@ -7,8 +7,8 @@ mod percepts;
 mod setting;
 
 pub use controls::{Aim, Attention, Controls, Steering};
-pub use message::{Message, Outbox};
 pub(crate) use message::Body;
+pub use message::{Message, Outbox};
 pub use note::{Note, Outcome};
 pub use percepts::{Alarm, Contact, ContactId, LaserSpot, Mate, Neighbour, Own, Percepts, Stance};
 pub use setting::{Roster, Setting};

@@ -12,32 +12,103 @@ type Words = Cow<'static, str>;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Note {
-    OperatorStarted { operator: Words, why: Words },
+    OperatorStarted {
+        operator: Words,
+        why: Words,
+    },
     /// It was impossible, overdue or no longer wanted.
-    OperatorDropped { operator: Words, why: Words },
+    OperatorDropped {
+        operator: Words,
+        why: Words,
+    },
     /// A wait is over.
-    Waited { waiting_for: Words, seconds: f64 },
-    Reflex { reflex: Words },
-    Sighted { contact: ContactId, platform: String, lat: f64, lon: f64 },
-    TeamOperatorStarted { operator: String },
-    TeamOperatorEnded { operator: String, outcome: Outcome, why: Words },
-    TookCommand { why: Words },
-    MemberLeftOut { member: String, why: Words },
-    MemberRejoined { member: String },
-    RoleReassigned { role: Words, to: String },
-    LeftTeam { why: Words },
-    OrderIssued { order: String, unit: String },
-    Backbrief { order: String, text: String },
-    BackbriefApproved { order: String },
-    BackbriefRejected { order: String, why: String },
-    PlanRepaired { order: String, why: String, kept: Vec<String>, retracted: Vec<String>, added: Vec<String> },
-    SituationReport { order: String, text: String },
-    Negotiation { order: String, round: u8, text: String },
-    TaskEnded { order: String, task: String, outcome: Outcome, reason: String },
+    Waited {
+        waiting_for: Words,
+        seconds: f64,
+    },
+    Reflex {
+        reflex: Words,
+    },
+    Sighted {
+        contact: ContactId,
+        platform: String,
+        lat: f64,
+        lon: f64,
+    },
+    TeamOperatorStarted {
+        operator: String,
+    },
+    TeamOperatorEnded {
+        operator: String,
+        outcome: Outcome,
+        why: Words,
+    },
+    TookCommand {
+        why: Words,
+    },
+    MemberLeftOut {
+        member: String,
+        why: Words,
+    },
+    MemberRejoined {
+        member: String,
+    },
+    RoleReassigned {
+        role: Words,
+        to: String,
+    },
+    LeftTeam {
+        why: Words,
+    },
+    OrderIssued {
+        order: String,
+        unit: String,
+    },
+    Backbrief {
+        order: String,
+        text: String,
+    },
+    BackbriefApproved {
+        order: String,
+    },
+    BackbriefRejected {
+        order: String,
+        why: String,
+    },
+    PlanRepaired {
+        order: String,
+        why: String,
+        kept: Vec<String>,
+        retracted: Vec<String>,
+        added: Vec<String>,
+    },
+    SituationReport {
+        order: String,
+        text: String,
+    },
+    Negotiation {
+        order: String,
+        round: u8,
+        text: String,
+    },
+    TaskEnded {
+        order: String,
+        task: String,
+        outcome: Outcome,
+        reason: String,
+    },
     /// The unit's own conclusion.
-    OrderEnded { order: String, version: u32, outcome: Outcome, reason: String },
+    OrderEnded {
+        order: String,
+        version: u32,
+        outcome: Outcome,
+        reason: String,
+    },
     /// The headquarters has stopped waiting for the unit's conclusion.
-    OrderGivenUp { order: String, reason: String },
+    OrderGivenUp {
+        order: String,
+        reason: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,7 +6,7 @@ use sortie_terrain::{Geodetic, LatLon, Offset, Scale};
 
 use crate::reasoning::teamwork::Rank;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Percepts {
     /// Whether the sensor swept this time. `mates` is filled only then.
     pub swept: bool,
@@ -90,7 +90,7 @@ pub struct Mate {
 }
 
 /// An aircraft near enough to hit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Neighbour {
     pub offset: Offset,
     pub above_m: f64,
@@ -106,7 +106,7 @@ pub struct Alarm {
 }
 
 /// Someone else's laser is on a hostile entity.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct LaserSpot {
     pub target: Contact,
     /// It is there for somebody else to fire on. Otherwise its owner has taken the target first.

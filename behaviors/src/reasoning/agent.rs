@@ -166,7 +166,13 @@ impl<O, B> Agent<O, B> {
     }
 
     /// Applies the intentions, selecting new ones below the last. False if one ended on the way.
-    fn pursue<S>(&mut self, now_s: f64, commitment: Commitment, situation: &mut S, notes: &mut Vec<Note>) -> bool
+    fn pursue<S>(
+        &mut self,
+        now_s: f64,
+        commitment: Commitment,
+        situation: &mut S,
+        notes: &mut Vec<Note>,
+    ) -> bool
     where
         O: Operator<S, Beliefs = B>,
     {
@@ -191,7 +197,8 @@ impl<O, B> Agent<O, B> {
             };
             if let Some(why) = failure {
                 intention.desire.operator.give_up(&mut self.beliefs, situation);
-                notes.push(Note::OperatorDropped { operator: intention.desire.name.clone(), why: why.into() });
+                notes
+                    .push(Note::OperatorDropped { operator: intention.desire.name.clone(), why: why.into() });
             }
             self.end_from(level, now_s, notes);
             return false;
@@ -235,7 +242,9 @@ impl<O> Intention<O> {
         let what = if let Progress::WaitingFor(what) = progress { Some(what) } else { None };
         if what != self.wait.as_ref().map(|(what, _)| what.as_ref()) {
             let ended = std::mem::replace(&mut self.wait, what.map(|what| (what.into(), now_s)));
-            if let Some((waiting_for, since_s)) = ended.filter(|(_, since_s)| now_s - since_s >= NOTABLE_WAIT_S) {
+            if let Some((waiting_for, since_s)) =
+                ended.filter(|(_, since_s)| now_s - since_s >= NOTABLE_WAIT_S)
+            {
                 notes.push(Note::Waited { waiting_for, seconds: (now_s - since_s).round() });
             }
         }

@@ -10,9 +10,6 @@ use super::situation::Situation;
 use crate::interface::ContactId;
 use crate::reasoning::agent::{Desires, Operator, Progress};
 
-/// Above every helicopter. Each member flies a layer of its own on top of this.
-pub const PATROL_AGL_M: f64 = 400.0;
-pub const LAYER_M: f64 = 60.0;
 const ORBIT_M: f64 = 4000.0;
 /// How far from its patrol a fighter follows a target.
 const CHASE_M: f64 = 25_000.0;
@@ -31,12 +28,18 @@ pub struct Beliefs {
     extend_until_s: f64,
 }
 
+/// Above every helicopter, in a layer of its own.
+pub fn patrol_agl_m(number: usize) -> f64 {
+    400.0 + 60.0 * (number % 16) as f64
+}
+
 fn patrol_point(s: &Situation) -> LatLon {
     s.duty.map_or(s.station, |duty| duty.spot().unwrap_or(s.part.anchor))
 }
 
 fn quarry(s: &Situation) -> Option<ContactId> {
-    let aircraft = s.picture.live_enemies().filter(|track| s.setting.catalogue[track.contact.platform].class.flies());
+    let aircraft =
+        s.picture.live_enemies().filter(|track| s.setting.catalogue[track.contact.platform].class.flies());
     let near = aircraft.filter(|track| track.contact.at.place.distance_m(s.part.anchor) < CHASE_M);
     let nearest = near.min_by_key(|track| s.own.distance_m(track.contact.at.place) as u64);
     nearest.map(|track| track.contact.id).filter(|_| s.own.rounds.iter().any(|&rounds| rounds > 0))
@@ -53,7 +56,9 @@ impl Operator<Situation<'_>> for Fighter {
             desires.add(Fighter::Intercept(target), "intercept", "there is a hostile aircraft", 180.0);
         }
         match s.duty.filter(|_| s.part.passage.is_some() && !s.part.arrived) {
-            Some(duty) => desires.add(Fighter::FlyRoute, "fly the route", "the plan says so", duty.step.patience_s()),
+            Some(duty) => {
+                desires.add(Fighter::FlyRoute, "fly the route", "the plan says so", duty.step.patience_s())
+            }
             None => desires.add(Fighter::Patrol, "patrol", "it has nowhere to go", 86_400.0),
         }
     }
@@ -73,7 +78,9 @@ impl Operator<Situation<'_>> for Fighter {
                 if s.now_s < beliefs.extend_until_s { s.own.heading } else { offset }
             }
             Fighter::FlyRoute => {
-                let Some(passage) = s.part.passage.as_mut().filter(|passage| passage.left_m() > ORBIT_M / 2.0) else {
+                let Some(passage) =
+                    s.part.passage.as_mut().filter(|passage| passage.left_m() > ORBIT_M / 2.0)
+                else {
                     s.part.arrived = true;
                     return Progress::Achieved;
                 };
@@ -105,10 +112,11 @@ impl Operator<Situation<'_>> for Fighter {
     fn reflexes(_: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
         const LOOK_AHEAD_S: f64 = 20.0;
         let (own, terrain) = (s.own, &s.setting.terrain);
-        let ahead = |velocity: Offset| terrain.highest_between(own.at.place, own.moved(velocity * LOOK_AHEAD_S));
+        let ahead =
+            |velocity: Offset| terrain.highest_between(own.at.place, own.moved(velocity * LOOK_AHEAD_S));
         let (straight, turning) = (ahead(own.velocity), ahead(s.controls.steering.velocity));
         let ground_msl_m = straight.into_iter().chain(turning).fold(own.ground_msl_m, f64::max);
-        let rise_m = ground_msl_m + PATROL_AGL_M + LAYER_M * (s.number % 16) as f64 - own.at.height_msl_m;
+        let rise_m = ground_msl_m + patrol_agl_m(s.number) - own.at.height_msl_m;
         s.controls.steering.climb_mps = (rise_m / 5.0).max(-15.0);
         let near = s.percepts.neighbours.iter().find(|other| other.above_m.abs() < 50.0);
         if let Some(other) = near {

@@ -64,7 +64,12 @@ impl Operator<Situation<'_>> for Ground {
         }
         if let Some(from) = beliefs.fired_on_from {
             let refuge = s.refuge(from, DASH_S * s.platform.mobility.top_speed_mps, 2.0);
-            desires.add(Ground::TakeCover(refuge), "take cover", "it is under fire that it cannot return", 60.0);
+            desires.add(
+                Ground::TakeCover(refuge),
+                "take cover",
+                "it is under fire that it cannot return",
+                60.0,
+            );
         }
         match s.duty {
             Some(duty) if is_marching(s) => {
@@ -80,7 +85,9 @@ impl Operator<Situation<'_>> for Ground {
         }
         s.controls.steering.velocity = Offset::zeros();
         match self {
-            Ground::TakeCover(refuge) if !drive(s, *refuge, s.platform.mobility.top_speed_mps) => Progress::Going,
+            Ground::TakeCover(refuge) if !drive(s, *refuge, s.platform.mobility.top_speed_mps) => {
+                Progress::Going
+            }
             Ground::TakeCover(_) => {
                 self.give_up(beliefs, s);
                 Progress::Achieved
@@ -101,7 +108,9 @@ impl Operator<Situation<'_>> for Ground {
 
     fn give_up(&self, beliefs: &mut Beliefs, s: &mut Situation) {
         match self {
-            Ground::TakeCover(_) => (beliefs.fired_on_from, beliefs.settled_until_s) = (None, s.now_s + SETTLED_S),
+            Ground::TakeCover(_) => {
+                (beliefs.fired_on_from, beliefs.settled_until_s) = (None, s.now_s + SETTLED_S)
+            }
             Ground::March => s.part.arrived = true,
             Ground::Hold => {}
         }
@@ -131,7 +140,9 @@ fn wedge_m(duty: &Duty, interval_m: f64) -> (f64, f64) {
 }
 
 fn march(s: &mut Situation) -> Progress {
-    let Some((duty, spot)) = s.duty.and_then(|duty| Some((duty, duty.spot()?))) else { return Progress::Achieved };
+    let Some((duty, spot)) = s.duty.and_then(|duty| Some((duty, duty.spot()?))) else {
+        return Progress::Achieved;
+    };
     let interval_m = match s.platform.class {
         Class::Infantry => 10.0,
         Class::Ship => 500.0,
@@ -199,6 +210,7 @@ pub fn predict(contact: &Contact, shooter: Geodetic, seconds: f64, setting: &Set
     imagined.cycle(0.0, Temperament::default(), &mut situation, &mut Vec::new());
     let Some(&Ground::TakeCover(refuge)) = imagined.intention() else { return coasted };
     let mobility = platform.mobility;
-    let starting_s = 0.5 * mobility.top_speed_mps / mobility.acceleration_mps2 + 90.0 / mobility.turn_deg_per_s;
+    let starting_s =
+        0.5 * mobility.top_speed_mps / mobility.acceleration_mps2 + 90.0 / mobility.turn_deg_per_s;
     here.moved(here.offset_to(refuge).cap_magnitude(mobility.top_speed_mps * (seconds - starting_s).max(0.0)))
 }

@@ -31,7 +31,10 @@ pub enum Sights {
 }
 
 /// The loads with which a platform attacks: its missiles, or if it carries none, whatever it has.
-pub fn main_loads<'a>(platform: &'a Platform, catalogue: &'a Catalogue) -> impl Iterator<Item = (usize, &'a Weapon)> {
+pub fn main_loads<'a>(
+    platform: &'a Platform,
+    catalogue: &'a Catalogue,
+) -> impl Iterator<Item = (usize, &'a Weapon)> {
     let weapons = platform.loads.iter().map(|load| &catalogue[load.weapon]).enumerate();
     let weapons = weapons.filter(|(_, weapon)| weapon.against_ground);
     let has_missiles = weapons.clone().any(|(_, weapon)| weapon.kind.is_missile());
@@ -89,7 +92,10 @@ impl Situation<'_> {
             ((east + 1.0) / 2.0 * f64::from(of)).clamp(0.0, f64::from(of) - 1.0) as u8 == slice
         });
         let bonus = |condition: bool, points: f64| if condition { points } else { 0.0 };
-        bonus(threatens, 10.0) + bonus(held, 3.0) + bonus(in_sector, 0.8) + bonus(own_pick, 0.4)
+        bonus(threatens, 10.0)
+            + bonus(held, 3.0)
+            + bonus(in_sector, 0.8)
+            + bonus(own_pick, 0.4)
             + self.reach_m(target) / 1000.0
             - range_m / 10_000.0
     }

@@ -13,5 +13,6 @@ mod situation;
 
 pub use commander::{Doctrine, DoctrineError, Estimate, Finding, level_spots};
 pub use crew::Crew;
+pub use fighter::patrol_agl_m;
 pub use ground::predict;
 pub use headquarters::Headquarters;

@@ -68,7 +68,8 @@ impl Passage {
         let feet = stretch.take_while(|leg| leg.starts_m <= to_m.max(0.0)).map(|leg| {
             let offset = leg.from.offset_to(place);
             let reach_m = offset.dot(&leg.direction);
-            let on_leg_m = reach_m.min(to_m - leg.starts_m).max(from_m - leg.starts_m).clamp(0.0, leg.length_m);
+            let on_leg_m =
+                reach_m.min(to_m - leg.starts_m).max(from_m - leg.starts_m).clamp(0.0, leg.length_m);
             let before_m = if leg.starts_m == 0.0 { reach_m.min(0.0) } else { 0.0 };
             (leg.starts_m + on_leg_m + before_m, (offset - leg.direction * on_leg_m).norm())
         });
@@ -115,7 +116,8 @@ mod tests {
     fn a_way_that_doubles_back_is_followed_out_and_home() {
         let home = LatLon::new(40.0, 9.0);
         let tip = home.moved(Offset::new(3000.0, 0.0));
-        let (mut passage, mut here, mut farthest_m) = (Passage::join(&[home, tip, home], home), home, 0.0_f64);
+        let (mut passage, mut here, mut farthest_m) =
+            (Passage::join(&[home, tip, home], home), home, 0.0_f64);
         for _ in 0..700 {
             let to = here.offset_to(passage.steer(here, 100.0, 0.0));
             here = here.moved(to.cap_magnitude(10.0));

@@ -78,7 +78,8 @@ impl Situation<'_> {
     pub fn refuge(&self, threat: Geodetic, step_m: f64, height_agl_m: f64) -> LatLon {
         let (here, terrain) = (self.own.at.place, &self.setting.terrain);
         let away = threat.place.offset_to(here).try_normalize(1.0).unwrap_or(Offset::y());
-        let choices = [1.0, 2.0].into_iter().flat_map(|steps| (0..12).map(move |point| (steps, compass(point, 12))));
+        let choices =
+            [1.0, 2.0].into_iter().flat_map(|steps| (0..12).map(move |point| (steps, compass(point, 12))));
         let scored = choices.filter_map(|(steps, direction)| {
             let place = here.moved(direction * steps * step_m);
             let seen = terrain.sees(threat, place.at_msl(terrain.height_msl_m(place)? + height_agl_m))?;
@@ -97,14 +98,17 @@ impl Situation<'_> {
         }
         let starting = self.now_s - self.part.began_s < STARTING_S;
         let guides = self.percepts.mates.iter().filter(|mate| {
-            !mate.destroyed && (starting || mate.velocity.norm() > 1.0) && duty.briefing.march.contains(&mate.rank)
+            !mate.destroyed
+                && (starting || mate.velocity.norm() > 1.0)
+                && duty.briefing.march.contains(&mate.rank)
         });
         let head_m = passage.along_m + behind_m(&duty);
         let leads = guides.filter_map(|mate| {
             Some(passage.locate(mate.place)? + behind_m(&Duty { rank: mate.rank, ..duty }) - head_m)
         });
-        let (count, sum, least) =
-            leads.fold((1.0, 0.0, 0.0_f64), |(count, sum, least), lead| (count + 1.0, sum + lead, least.min(lead)));
+        let (count, sum, least) = leads.fold((1.0, 0.0, 0.0_f64), |(count, sum, least), lead| {
+            (count + 1.0, sum + lead, least.min(lead))
+        });
         let speed_mps = duty.route().map_or(1.0, |route| route.speed_mps);
         let error_s = (0.6 * sum / count + 0.4 * least) / speed_mps;
         self.part.pace = (1.0 + error_s / 8.0).clamp(if starting { 0.15 } else { 0.5 }, 1.2);

@@ -4,7 +4,7 @@ use std::fmt;
 use std::net::Ipv4Addr;
 use std::str::FromStr;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sortie_dis_pdu::{EntityId, Version};
 use sortie_ops_orders::Agreement;
 
@@ -24,7 +24,7 @@ impl Default for Participant {
     fn default() -> Self {
         Self {
             exercise: 1,
-            address: Address { site: 1, application: 1 },
+            address: Address::default(),
             version: Version::V7,
             agreement: Agreement::default(),
             order_senders: Vec::new(),
@@ -50,10 +50,16 @@ impl Default for Limits {
 }
 
 /// A simulation's address, written `SITE:APPLICATION`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Address {
     pub site: u16,
     pub application: u16,
+}
+
+impl Default for Address {
+    fn default() -> Self {
+        Self { site: 1, application: 1 }
+    }
 }
 
 impl Address {

@@ -68,8 +68,7 @@ impl Element {
             let expected =
                 forms.iter().map(|form| format!("<{}>", form.name)).collect::<Vec<_>>().join(" or ");
             let cure = format!("this file must start with {expected}; only the first file can be a scenario");
-            let mistake = not_supported(name)
-                .unwrap_or_else(|| Mistake::new(format!("<{name}> cannot start this file"), cure));
+            let mistake = Mistake::new(format!("<{name}> cannot start this file"), cure);
             builder.log.add_with(&builder.name_spot(root), || mistake);
             return None;
         };

@@ -38,8 +38,7 @@ pub(crate) fn read(
     let (mut scenario, mut order_files) = (None, Vec::new());
     for (at, (source, path)) in files.into_iter().enumerate() {
         let may_be_scenario = at == 0 && so_far.is_none();
-        let forms: &[_] =
-            if may_be_scenario { &[&grammar::SCENARIO, &grammar::OPORD] } else { &ORDER_FILE };
+        let forms: &[_] = if may_be_scenario { &[&grammar::SCENARIO, &grammar::OPORD] } else { &ORDER_FILE };
         match log.keep(source).and_then(|source| Element::root(&source, forms, &mut log)) {
             Some(root) if root.name == "scenario" => scenario = Some((root, path)),
             Some(root) => order_files.push(root),

@@ -246,7 +246,8 @@ impl<'e> Reader<'e> {
 
     fn is_named(&self, value: &Value) -> bool {
         let Measures { overlays, everywhere, scope, .. } = &self.measures;
-        everywhere.get(&value.text).is_some() || scope.is_some_and(|at| overlays[at].get(&value.text).is_some())
+        everywhere.get(&value.text).is_some()
+            || scope.is_some_and(|at| overlays[at].get(&value.text).is_some())
     }
 
     fn location(&mut self, value: &Value) -> Option<Measure> {

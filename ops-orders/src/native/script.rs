@@ -37,7 +37,8 @@ impl<'e> Reader<'e> {
 
     /// A frago without a time is given at the start.
     pub(super) fn timed_frago(&mut self, element: &'e Element, time: Option<Moment>) {
-        let frago = self.frago(element).map(|frago| (time.unwrap_or(Moment::SecondsIn(0.0)), Action::Frago(frago)));
+        let frago =
+            self.frago(element).map(|frago| (time.unwrap_or(Moment::SecondsIn(0.0)), Action::Frago(frago)));
         self.reading.scenario.script.extend(frago);
     }
 

@@ -39,7 +39,8 @@ impl Reader<'_> {
         if let Some(src) = root.child("doctrine").and_then(|doctrine| doctrine.get("src"))
             && let Some(source) = self.log.keep(Source::open(&src.path_from(folder), Some(&src.spot)))
         {
-            self.reading.scenario.doctrine = Some(Doctrine { file: source.name.clone(), text: source.text.clone() });
+            self.reading.scenario.doctrine =
+                Some(Doctrine { file: source.name.clone(), text: source.text.clone() });
         }
         if let Some(environment) = root.child("environment") {
             self.reading.scenario.environment = self.environment(environment);

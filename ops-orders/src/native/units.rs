@@ -58,7 +58,8 @@ impl Known {
     /// Why it cannot act as one team, and the cure.
     pub fn unfit_for_orders(self) -> Option<(String, &'static str)> {
         if self.size > Order::LARGEST_UNIT {
-            let cause = format!("has more members than the limit of {} for a unit with orders", Order::LARGEST_UNIT);
+            let cause =
+                format!("has more members than the limit of {} for a unit with orders", Order::LARGEST_UNIT);
             return Some((cause, "split it, and list the parts in to=\"…; …\""));
         }
         let cure = "give helicopters, aeroplanes and ground forces a unit each";

@@ -12,8 +12,8 @@ use std::path::Path;
 use clap::Subcommand;
 use sortie_federate::dis::{Datagram, Playback, PlaybackError};
 
-#[allow(unused_imports)]
 pub use options::LinkOptions;
+pub use replay::speed;
 
 use crate::failure::Failure;
 

@@ -62,7 +62,6 @@ pub struct LinkOptions {
     orders_from: Vec<OrderSender>,
 }
 
-#[allow(dead_code)]
 impl LinkOptions {
     /// Who we are, with a link or without. `scenario` is the scenario's file, or a demo's name.
     pub fn participant(&self, scenario: &Path, agreement: Agreement) -> Participant {

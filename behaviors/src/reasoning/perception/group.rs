@@ -59,7 +59,8 @@ impl Group {
             let scale = Scale::at(members[0].at.place);
             let mut reached = 0;
             while let Some(from) = members.get(reached).map(|member| member.at.place) {
-                members.extend(loose.extract_if(.., |other| scale.offset(from, other.at.place).norm() <= gap_m));
+                members
+                    .extend(loose.extract_if(.., |other| scale.offset(from, other.at.place).norm() <= gap_m));
                 reached += 1;
             }
             let group = Self::of(&members, &scale);
@@ -73,7 +74,8 @@ impl Group {
         let (first, count) = (members[0].at.place, members.len() as f64);
         let mean = members.iter().map(|member| scale.offset(first, member.at.place)).sum::<Offset>() / count;
         let centre = scale.moved(first, mean);
-        let spread: Vec<Offset> = members.iter().map(|member| scale.offset(centre, member.at.place)).collect();
+        let spread: Vec<Offset> =
+            members.iter().map(|member| scale.offset(centre, member.at.place)).collect();
         let velocity = members.iter().map(|member| member.velocity).sum::<Offset>() / count;
         Group {
             members: members.iter().map(|member| member.id).collect(),
@@ -90,7 +92,8 @@ fn formation(spread: &[Offset], heading: Option<Offset>) -> Formation {
     let farthest = spread.iter().max_by(|a, b| a.norm().total_cmp(&b.norm()));
     let Some(axis) = farthest.and_then(|offset| offset.try_normalize(1.0)) else { return Formation::Single };
     let ahead = heading.unwrap_or(Offset::new(-axis.y, axis.x));
-    let sum = |part: &dyn Fn(f64, f64) -> f64| spread.iter().map(|o| part(o.dot(&ahead), o.perp(&ahead))).sum();
+    let sum =
+        |part: &dyn Fn(f64, f64) -> f64| spread.iter().map(|o| part(o.dot(&ahead), o.perp(&ahead))).sum();
     let (depth, width): (f64, f64) = (sum(&|along, _| along * along), sum(&|_, across| across * across));
     let flanks_trail = -sum(&|along, across| along * across.abs()) / (depth * width).sqrt().max(1.0);
     if depth > width * ELONGATION * ELONGATION {
@@ -142,7 +145,10 @@ mod tests {
         assert_eq!(formation(&[(0., 0.)]), Formation::Single);
         assert_eq!(formation(&[(0., 0.), (5., 80.), (-5., 160.), (0., 240.)]), Formation::Column);
         assert_eq!(formation(&[(0., 0.), (80., 5.), (160., -5.), (240., 0.)]), Formation::Line);
-        assert_eq!(formation(&[(0., 0.), (50., -50.), (-50., -50.), (100., -100.), (-100., -100.)]), Formation::Wedge);
+        assert_eq!(
+            formation(&[(0., 0.), (50., -50.), (-50., -50.), (100., -100.), (-100., -100.)]),
+            Formation::Wedge
+        );
         assert_eq!(formation(&[(0., 0.), (100., 0.), (0., 100.), (100., 100.)]), Formation::Scattered);
     }
 }

@@ -83,7 +83,8 @@ impl Picture {
             }
         };
         let track = &mut self.tracks[index];
-        let hearsay_is_stale = track.contact.destroyed || (!contact.destroyed && track.seen_within(3.0, now_s));
+        let hearsay_is_stale =
+            track.contact.destroyed || (!contact.destroyed && track.seen_within(3.0, now_s));
         if !seen && hearsay_is_stale {
             return None;
         }

@@ -133,7 +133,8 @@ impl<P, F: Fact> Team<P, F> {
         let impatient = idle_since_s.is_some_and(|since_s| now_s - since_s > GRACE_S * self.reticence());
         let overdue = |rank: Rank| {
             let (member, holder) = (&self.members[usize::from(rank)], self.holder(rank));
-            let awaited = impatient && !holder.done && operator.is_some_and(|o| o.constraint.involves(holder));
+            let awaited =
+                impatient && !holder.done && operator.is_some_and(|o| o.constraint.involves(holder));
             let quiet_s = now_s - member.heard_s;
             (self.roll_call && !member.confirmed) || (awaited && quiet_s > CHECK_S * self.reticence())
         };

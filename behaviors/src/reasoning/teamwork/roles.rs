@@ -82,7 +82,9 @@ impl Constraint {
         let met_if = |met| if met { State::Met } else { State::Pending };
         match *self {
             Constraint::Everyone(_) if involved.peek().is_none() => State::Failed(None),
-            Constraint::Each(role) | Constraint::One(role) if involved.peek().is_none() => State::Failed(Some(role)),
+            Constraint::Each(role) | Constraint::One(role) if involved.peek().is_none() => {
+                State::Failed(Some(role))
+            }
             Constraint::Everyone(_) | Constraint::Each(_) => met_if(involved.all(|holder| holder.done)),
             Constraint::One(_) => met_if(involved.any(|holder| holder.done)),
             Constraint::DependsOn(_, part) => part.state(present),
@@ -93,7 +95,8 @@ impl Constraint {
             }
             Constraint::Or(parts) => {
                 let mut states = parts.iter().map(|part| part.state(present));
-                let best = [State::Met, State::Pending].into_iter().find(|&good| states.clone().any(|s| s == good));
+                let best =
+                    [State::Met, State::Pending].into_iter().find(|&good| states.clone().any(|s| s == good));
                 best.or_else(|| states.next()).unwrap_or(State::Failed(None))
             }
         }

@@ -51,7 +51,8 @@ impl<P, F: Fact> Team<P, F> {
     /// Offers the team something that this member has learned. Selectivity decides whether it is told.
     pub fn offer(&mut self, fact: F, worth: Worth, now_s: f64) {
         if self.tells_everything() || worth.exceeds(RIDING * message_cost(self.talk)) {
-            self.urges.retain(|urge| !matches!(&urge.matter, Matter::Fact(old) if fact.covers(old) && !urge.bound));
+            self.urges
+                .retain(|urge| !matches!(&urge.matter, Matter::Fact(old) if fact.covers(old) && !urge.bound));
             self.urge(Matter::Fact(fact), worth, now_s);
         }
     }
@@ -107,8 +108,10 @@ impl<P, F: Fact> Team<P, F> {
         };
         let cost = message_cost(self.talk);
         let heartbeat = working && self.leads() && now_s - self.spoke_s > HEARTBEAT_S * self.reticence();
-        self.urges.retain(|urge| urge.bound || (urge.worth.exceeds(RIDING * cost) && now_s < urge.due_s + 30.0));
-        let pressing = self.urges.iter().any(|urge| urge.due_s <= now_s && (urge.bound || urge.worth.exceeds(cost)));
+        self.urges
+            .retain(|urge| urge.bound || (urge.worth.exceeds(RIDING * cost) && now_s < urge.due_s + 30.0));
+        let pressing =
+            self.urges.iter().any(|urge| urge.due_s <= now_s && (urge.bound || urge.worth.exceeds(cost)));
         (pressing || heartbeat || !asks.is_empty()).then(|| self.speak(asks, now_s))
     }
 
@@ -182,7 +185,8 @@ impl<P, F: Fact> Team<P, F> {
             let ranked = (0..=Rank::MAX).zip(&self.members);
             ranked.filter(|(rank, member)| wanted(*rank, member.standing)).map(|(rank, _)| rank).collect()
         };
-        let telling_of = |rank| self.urges.iter().any(|urge| matches!(urge.matter, Matter::Loss(r) if r == rank));
+        let telling_of =
+            |rank| self.urges.iter().any(|urge| matches!(urge.matter, Matter::Loss(r) if r == rank));
         Word {
             from: self.me,
             count: self.count,

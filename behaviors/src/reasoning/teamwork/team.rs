@@ -40,7 +40,9 @@ pub enum Change {
     Withdrew(Rank),
     Rejoined(Rank),
     /// This member now leads, because the leader was lost or because it fell silent.
-    TookOver { leader_lost: bool },
+    TookOver {
+        leader_lost: bool,
+    },
     Reassigned(Rank, RoleId),
 }
 
@@ -222,7 +224,11 @@ impl<P, F: Fact> Team<P, F> {
 
     pub fn see_lost(&mut self, rank: Rank, now_s: f64) {
         if self.set_standing(rank, Standing::Lost) && self.cue.step.is_some() {
-            self.urge(Matter::Loss(rank), Worth { unknown: 0.5, ..Worth::certain(STAKES_OF_STANDING) }, now_s);
+            self.urge(
+                Matter::Loss(rank),
+                Worth { unknown: 0.5, ..Worth::certain(STAKES_OF_STANDING) },
+                now_s,
+            );
         }
     }
 
@@ -277,7 +283,8 @@ impl<P, F: Fact> Team<P, F> {
 
     fn note_speaker(&mut self, word: &Word<P, F>, now_s: f64) {
         self.set_standing(word.from, if word.withdrawn { Standing::Withdrawn } else { Standing::Present });
-        let same_step = word.has_plan && (word.cue.edition, word.cue.step) == (self.cue.edition, self.cue.step);
+        let same_step =
+            word.has_plan && (word.cue.edition, word.cue.step) == (self.cue.edition, self.cue.step);
         let speaker = &mut self.members[usize::from(word.from)];
         self.loss.heard_after(word.count.wrapping_sub(speaker.last_count.unwrap_or(0)).wrapping_sub(1));
         *speaker = Member {

@@ -9,7 +9,8 @@ const PORTER: Role = Role { id: RoleId(0), name: "porter", needs: Abilities::NON
 const CLIMBER: Role = Role { id: RoleId(1), name: "climber", needs: CAN_CLIMB };
 const WALK: TeamOperator =
     TeamOperator { constraint: Constraint::Everyone(Abilities::NONE), stakes: 30.0, patience_s: 600.0 };
-const CLIMB: TeamOperator = TeamOperator { constraint: Constraint::DependsOn(PORTER, &Constraint::One(CLIMBER)), ..WALK };
+const CLIMB: TeamOperator =
+    TeamOperator { constraint: Constraint::DependsOn(PORTER, &Constraint::One(CLIMBER)), ..WALK };
 const PLAN: [TeamOperator; 3] = [WALK, CLIMB, WALK];
 
 impl Fact for u8 {
@@ -33,7 +34,15 @@ impl Party {
         let mut members: Vec<_> = (0..5).map(|rank| Team::new(rank, 5)).collect();
         members.iter_mut().for_each(|member| member.set_summoned(true, 0.0));
         members[0].issue(Arc::new(()), 0, vec![PORTER.id, CLIMBER.id, PORTER.id, PORTER.id, PORTER.id], 0.0);
-        Self { members, mute: vec![false; 5], loss, chance: seed, now_s: 0.0, words: Vec::new(), verdicts: Vec::new() }
+        Self {
+            members,
+            mute: vec![false; 5],
+            loss,
+            chance: seed,
+            now_s: 0.0,
+            words: Vec::new(),
+            verdicts: Vec::new(),
+        }
     }
 
     /// Each part takes a minute.

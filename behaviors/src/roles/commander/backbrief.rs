@@ -24,7 +24,11 @@ impl Estimate {
             if matches!(step.activity, Activity::Engage(_)) {
                 to_objective_s.get_or_insert(flown_s);
             }
-            let seconds = if let Activity::Hold { until_s } = step.activity { (until_s - self.now_s - at_s).max(0.0) } else { step.expected_s };
+            let seconds = if let Activity::Hold { until_s } = step.activity {
+                (until_s - self.now_s - at_s).max(0.0)
+            } else {
+                step.expected_s
+            };
             at_s += seconds;
             flown_s += if step.before.grounded { 0.0 } else { seconds };
         }
@@ -32,40 +36,67 @@ impl Estimate {
 
         let platforms = briefing.march.iter().map(|&rank| &setting.catalogue[self.roster.platform(rank)]);
         let helicopters = platforms.filter(|platform| platform.class == Class::Helicopter);
-        if let Some(endurance_s) = helicopters.map(|platform| platform.mobility.endurance_s).reduce(f64::min) {
+        if let Some(endurance_s) = helicopters.map(|platform| platform.mobility.endurance_s).reduce(f64::min)
+        {
             let left = |seconds: f64| 100.0 * (self.fuel - THIRST * seconds / endurance_s);
             let bingo = 100.0 * self.tasking.order.bingo_fuel.unwrap_or(BINGO_FUEL);
             let (now, at_the_end) = (left(0.0), left(flown_s));
             if !self.committed && at_the_end < 5.0 {
-                return Err(format!("it needs {:.0}% of a tank and a reserve, and has {now:.0}%", now - at_the_end));
+                return Err(format!(
+                    "it needs {:.0}% of a tank and a reserve, and has {now:.0}%",
+                    now - at_the_end
+                ));
             }
             if !self.committed && to_objective_s.is_some_and(|seconds| left(seconds) < bingo) {
-                return Err(format!("it would be down to its bingo fuel of {bingo:.0}% before it could fire"));
+                return Err(format!(
+                    "it would be down to its bingo fuel of {bingo:.0}% before it could fire"
+                ));
             }
             lines.push(format!("Fuel: {now:.0}% now and {at_the_end:.0}% at the end; bingo is {bingo:.0}%."));
-            risks.extend((at_the_end < bingo + 10.0).then(|| "there is little fuel to spare for a search".to_owned()));
+            risks.extend(
+                (at_the_end < bingo + 10.0).then(|| "there is little fuel to spare for a search".to_owned()),
+            );
         }
         let attacks = briefing.goals.iter().any(|goal| goal.attack().is_some());
-        risks.extend((attacks && self.tasking.order.enemy.is_empty()).then(|| "nothing is reported of the enemy".to_owned()));
-        lines.push(format!("Risks: {}.", if risks.is_empty() { "none known".into() } else { risks.join("; ") }));
+        risks.extend(
+            (attacks && self.tasking.order.enemy.is_empty())
+                .then(|| "nothing is reported of the enemy".to_owned()),
+        );
+        lines.push(format!(
+            "Risks: {}.",
+            if risks.is_empty() { "none known".into() } else { risks.join("; ") }
+        ));
         Ok(Backbrief { text: lines.join("\n"), ..backbrief })
     }
 
     fn who(&self, briefing: &Briefing) -> String {
         let names = |ranks: &[Rank]| match ranks {
-            [first, _, _, _, _, _, _, ..] => format!("{} and {} more", self.roster.name(*first), ranks.len() - 1),
+            [first, _, _, _, _, _, _, ..] => {
+                format!("{} and {} more", self.roster.name(*first), ranks.len() - 1)
+            }
             _ => ranks.iter().map(|&rank| self.roster.name(rank)).collect::<Vec<_>>().join(", "),
         };
         let (light, heavy) = briefing.march.split_at(briefing.light_team);
         match light {
             [] => format!("Who: {}.", names(heavy)),
-            _ => format!("Who: light team {} (scouts {}); heavy team {}.", names(light), names(&light[..briefing.scouts]), names(heavy)),
+            _ => format!(
+                "Who: light team {} (scouts {}); heavy team {}.",
+                names(light),
+                names(&light[..briefing.scouts]),
+                names(heavy)
+            ),
         }
     }
 }
 
 /// The rest of a step's line. It also notes the ground that the step takes up, and its risks.
-fn describe(step: &Step, briefing: &Briefing, at_s: f64, backbrief: &mut Backbrief, risks: &mut Vec<String>) -> String {
+fn describe(
+    step: &Step,
+    briefing: &Briefing,
+    at_s: f64,
+    backbrief: &mut Backbrief,
+    risks: &mut Vec<String>,
+) -> String {
     let chart = &briefing.chart;
     match step.activity {
         Activity::Travel(route) => {
@@ -75,8 +106,11 @@ fn describe(step: &Step, briefing: &Briefing, at_s: f64, backbrief: &mut Backbri
             let times = (0..).map(|count| at_s + f64::from(count) * step_m / route.speed_mps);
             backbrief.track.extend(times.zip(way.samples(step_m)));
             backbrief.chosen.extend((!route.is_ordered).then(|| way.place_at(length_m / 2.0, 0.0)));
-            risks.extend((!route.accepts.is_empty()).then(|| format!("the enemy can fire on {}", route.name)));
-            risks.extend(route.crosses_closed.then(|| format!("{} passes close to a closed area", route.name)));
+            risks
+                .extend((!route.accepts.is_empty()).then(|| format!("the enemy can fire on {}", route.name)));
+            risks.extend(
+                route.crosses_closed.then(|| format!("{} passes close to a closed area", route.name)),
+            );
             let mode = match route.mode {
                 _ if step.words.starts_with("follow") => "",
                 FlightMode::LowLevel => ", low level",
@@ -84,13 +118,25 @@ fn describe(step: &Step, briefing: &Briefing, at_s: f64, backbrief: &mut Backbri
                 FlightMode::NapOfTheEarth => ", nap-of-the-earth",
             };
             let end = route.points[route.points.len() - 1];
-            format!(" ({end:.4}): {:.1} km at {:.0} kt{mode}. Why: {}", length_m / 1000.0, route.speed_mps / KNOT_MPS, route.why)
+            format!(
+                " ({end:.4}): {:.1} km at {:.0} kt{mode}. Why: {}",
+                length_m / 1000.0,
+                route.speed_mps / KNOT_MPS,
+                route.why
+            )
         }
         Activity::Engage(index) => {
             let position = &chart.positions[index];
             let points = || briefing.march.iter().map(|&rank| position.posts[usize::from(rank)].points[0]);
-            let (covered, range_m) = (points().filter(|point| point.covered).count(), position.centre.distance_m(position.aim.place));
-            let area = briefing.goals.get(step.goal).and_then(|goal| goal.attack()).map(|(area, _)| area.name.clone());
+            let (covered, range_m) = (
+                points().filter(|point| point.covered).count(),
+                position.centre.distance_m(position.aim.place),
+            );
+            let area = briefing
+                .goals
+                .get(step.goal)
+                .and_then(|goal| goal.attack())
+                .map(|(area, _)| area.name.clone());
             let visit = briefing.steps.iter().filter(|other| {
                 matches!(other.activity, Activity::Scout(it) | Activity::Occupy(it) | Activity::Regroup(it) if it == index)
             });
@@ -99,8 +145,17 @@ fn describe(step: &Step, briefing: &Briefing, at_s: f64, backbrief: &mut Backbri
                 _ => (lead_s + other.expected_s, tail_s),
             });
             let (from_s, until_s) = (at_s - lead_s, at_s + step.expected_s + tail_s);
-            let radius_m = points().map(|point| point.place.distance_m(position.centre)).fold(100.0, f64::max);
-            let stand = Stand { name: position.name.clone(), centre: position.centre, is_chosen: position.is_chosen, radius_m, from_s, until_s, fires_into: area.clone() };
+            let radius_m =
+                points().map(|point| point.place.distance_m(position.centre)).fold(100.0, f64::max);
+            let stand = Stand {
+                name: position.name.clone(),
+                centre: position.centre,
+                is_chosen: position.is_chosen,
+                radius_m,
+                from_s,
+                until_s,
+                fires_into: area.clone(),
+            };
             let holding = chart.place(&position.holding).map(|place| Stand {
                 name: place.name.clone(),
                 centre: place.at,
@@ -111,12 +166,22 @@ fn describe(step: &Step, briefing: &Briefing, at_s: f64, backbrief: &mut Backbri
             });
             backbrief.stands.extend(holding.into_iter().chain([stand]));
             let exposed = briefing.march.len() - covered;
-            risks.extend((exposed > 0).then(|| format!("{exposed} of the posts in {} have no cover", position.name)));
-            risks.extend((!position.accepts.is_empty()).then(|| format!("the enemy can fire on {}", position.name)));
+            risks.extend(
+                (exposed > 0).then(|| format!("{exposed} of the posts in {} have no cover", position.name)),
+            );
+            risks.extend(
+                (!position.accepts.is_empty()).then(|| format!("the enemy can fire on {}", position.name)),
+            );
             let (centre, area) = (position.centre, area.unwrap_or_default());
-            format!(" ({centre:.4}) into {area}: range {:.1} km, {covered} posts in cover. Why: {}", range_m / 1000.0, position.why)
+            format!(
+                " ({centre:.4}) into {area}: range {:.1} km, {covered} posts in cover. Why: {}",
+                range_m / 1000.0,
+                position.why
+            )
         }
-        Activity::Hold { until_s } => format!(" until H+{:.0} min, when its control measures become active", until_s / 60.0),
+        Activity::Hold { until_s } => {
+            format!(" until H+{:.0} min, when its control measures become active", until_s / 60.0)
+        }
         _ => String::new(),
     }
 }

@@ -39,21 +39,40 @@ impl Doctrine {
         let (domain, Doctrine(usual)) = (Domain::parse(text)?, Self::default());
         let tasks = ["move", "attack", "finish"].map(|name| (name, usual.task(name), domain.task(name)));
         let predicates = [
-            "at", "helicopters", "parked", "forward", "occupying", "has-scouts", "timed", "leads", "serves",
-            "overlooks", "holding-area", "adjoins",
+            "at",
+            "helicopters",
+            "parked",
+            "forward",
+            "occupying",
+            "has-scouts",
+            "timed",
+            "leads",
+            "serves",
+            "overlooks",
+            "holding-area",
+            "adjoins",
         ];
         let predicates = predicates.map(|name| (name, usual.predicate(name), domain.predicate(name)));
-        let actions = usual.actions().filter_map(|known| Some((known.name, Some(known.clone()), Some(domain.action(known.name)?))));
+        let actions = usual
+            .actions()
+            .filter_map(|known| Some((known.name, Some(known.clone()), Some(domain.action(known.name)?))));
         for (name, known, found) in tasks.into_iter().chain(predicates).chain(actions) {
             let wanted = known.map(|known| known.parameters).unwrap_or_default();
-            let same = |found: &[&str]| found.len() == wanted.len() && found.iter().zip(&wanted).all(|(a, b)| a.eq_ignore_ascii_case(b));
+            let same = |found: &[&str]| {
+                found.len() == wanted.len()
+                    && found.iter().zip(&wanted).all(|(a, b)| a.eq_ignore_ascii_case(b))
+            };
             if !found.is_some_and(|found| same(&found.parameters)) {
-                return Err(DoctrineError::Misfit(format!("\"{name}\" must be declared, with the parameters ({})", wanted.join(" "))));
+                return Err(DoctrineError::Misfit(format!(
+                    "\"{name}\" must be declared, with the parameters ({})",
+                    wanted.join(" ")
+                )));
             }
         }
         if let Some(unknown) = domain.actions().find(|action| usual.action(action.name).is_none()) {
             let known: Vec<_> = usual.actions().map(|action| action.name).collect();
-            let cause = format!("no crew knows the action \"{}\"; they know {}", unknown.name, known.join(", "));
+            let cause =
+                format!("no crew knows the action \"{}\"; they know {}", unknown.name, known.join(", "));
             return Err(DoctrineError::Misfit(cause));
         }
         Ok(Self(domain))
@@ -79,10 +98,14 @@ impl Plot<'_> {
         }
         for route in &chart.routes {
             problem.object(&route.name, "route")?;
-            problem.fact("leads", &[&route.name, &route.from, &route.to])?.fact("serves", &[&route.name, &route.goal])?;
+            problem
+                .fact("leads", &[&route.name, &route.from, &route.to])?
+                .fact("serves", &[&route.name, &route.goal])?;
         }
         for position in &chart.positions {
-            problem.object(&position.name, "position")?.fact("holding-area", &[&position.name, &position.holding])?;
+            problem
+                .object(&position.name, "position")?
+                .fact("holding-area", &[&position.name, &position.holding])?;
             if goals().any(|goal| goal.name == position.goal) {
                 problem.fact("overlooks", &[&position.name, &position.goal])?;
             }
@@ -112,9 +135,11 @@ impl Plot<'_> {
         for step in plan.steps().filter(|step| !step.executed) {
             let argument = |at: usize| step.arguments.get(at).copied();
             let goal_named = |name: &str| self.goals.iter().position(|goal| goal.name == name);
-            let position = || chart.positions.iter().enumerate().find(|(_, it)| Some(&*it.name) == argument(0));
+            let position =
+                || chart.positions.iter().enumerate().find(|(_, it)| Some(&*it.name) == argument(0));
             let creep_s = |way: fn(&Post) -> &[LatLon]| {
-                let longest_m = position()?.1.posts.iter().map(|post| length_m(way(post))).fold(0.0, f64::max);
+                let longest_m =
+                    position()?.1.posts.iter().map(|post| length_m(way(post))).fold(0.0, f64::max);
                 Some(SETTLING_S + longest_m / self.creep_mps())
             };
             let before = state.clone();
@@ -128,7 +153,8 @@ impl Plot<'_> {
                     (Activity::TakeOff, "take off".to_owned(), 15.0)
                 }
                 "travel" => {
-                    let (index, route) = chart.routes.iter().enumerate().find(|(_, it)| Some(&*it.name) == argument(0))?;
+                    let (index, route) =
+                        chart.routes.iter().enumerate().find(|(_, it)| Some(&*it.name) == argument(0))?;
                     state.at.clone_from(&route.to);
                     let verb = if self.class().flies() { "fly" } else { "follow" };
                     let words = format!("{verb} {} to {}", route.name, route.to);
@@ -136,16 +162,30 @@ impl Plot<'_> {
                 }
                 "scout" => {
                     state.at = argument(0)?.to_owned();
-                    (Activity::Scout(position()?.0), format!("scout {}", state.at), creep_s(|post| &post.way_in)? + 30.0)
+                    (
+                        Activity::Scout(position()?.0),
+                        format!("scout {}", state.at),
+                        creep_s(|post| &post.way_in)? + 30.0,
+                    )
                 }
                 "occupy" => {
                     (state.at, state.occupying) = (argument(0)?.to_owned(), true);
-                    (Activity::Occupy(position()?.0), format!("occupy {}", state.at), creep_s(|post| &post.way_in)?)
+                    (
+                        Activity::Occupy(position()?.0),
+                        format!("occupy {}", state.at),
+                        creep_s(|post| &post.way_in)?,
+                    )
                 }
-                "engage" => (Activity::Engage(position()?.0), format!("engage from {}", argument(0)?), ENGAGEMENT_S),
+                "engage" => {
+                    (Activity::Engage(position()?.0), format!("engage from {}", argument(0)?), ENGAGEMENT_S)
+                }
                 "regroup" => {
                     (state.at, state.occupying) = (argument(1)?.to_owned(), false);
-                    (Activity::Regroup(position()?.0), format!("regroup at {}", state.at), creep_s(|post| &post.way_out)?)
+                    (
+                        Activity::Regroup(position()?.0),
+                        format!("regroup at {}", state.at),
+                        creep_s(|post| &post.way_out)?,
+                    )
                 }
                 _ => {
                     state.grounded = true;
@@ -156,7 +196,12 @@ impl Plot<'_> {
             let kept = earlier.clone().find(|old| old.key.id == step.id && old.words == words);
             steps.push(Step {
                 key: kept.map_or(StepKey { planned_s: *now_s, id: step.id }, |old| old.key),
-                goal: step.task.arguments.first().and_then(|name| goal_named(name)).unwrap_or(self.goals.len()),
+                goal: step
+                    .task
+                    .arguments
+                    .first()
+                    .and_then(|name| goal_named(name))
+                    .unwrap_or(self.goals.len()),
                 words,
                 activity,
                 before,
@@ -173,7 +218,8 @@ mod tests {
 
     #[test]
     fn doctrine_that_commanders_or_crews_could_not_use_is_refused() {
-        let refusal = |old, new| Doctrine::parse(&Doctrine::BUILT_IN.replace(old, new)).unwrap_err().to_string();
+        let refusal =
+            |old, new| Doctrine::parse(&Doctrine::BUILT_IN.replace(old, new)).unwrap_err().to_string();
         assert!(Doctrine::parse(Doctrine::BUILT_IN).is_ok());
         assert!(refusal("take-off", "loop").starts_with("no crew knows the action \"loop\""));
         assert!(refusal("has-scouts", "has-eyes").starts_with("\"has-scouts\" must be declared"));

@@ -73,11 +73,9 @@ impl Estimate {
         let helicopters = setting.catalogue[self.roster.platforms[0]].class == Class::Helicopter;
         let (march, light_team, scouts) = self.organise(helicopters);
         let mut plot = Plot::draw(self, setting, &march)?;
-        let (plan, how) = self.plan(&plot, scouts > 0).map_err(|why| format!("the doctrine has no plan for it ({why})"))?;
-        if how <= How::Relinked
-            && plot.causes.is_empty()
-            && !self.forced
-        {
+        let (plan, how) =
+            self.plan(&plot, scouts > 0).map_err(|why| format!("the doctrine has no plan for it ({why})"))?;
+        if how <= How::Relinked && plot.causes.is_empty() && !self.forced {
             return Ok(Finding::Unchanged);
         }
         let steps = plot.steps(&plan).ok_or("the doctrine's plan uses the map in a way that no crew can")?;
@@ -92,7 +90,8 @@ impl Estimate {
             }
         }
         let Plot { goals, chart, causes, .. } = plot;
-        let briefing = Briefing { tasking: self.tasking.clone(), goals, plan, chart, steps, march, light_team, scouts };
+        let briefing =
+            Briefing { tasking: self.tasking.clone(), goals, plan, chart, steps, march, light_team, scouts };
         let backbrief = self.backbrief(&briefing, setting)?;
         Ok(Finding::Plan { briefing: Arc::new(briefing), backbrief, causes })
     }

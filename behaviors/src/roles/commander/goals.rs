@@ -27,7 +27,12 @@ pub fn take_up(tasking: &Tasking, flies: bool) -> Vec<Goal> {
 }
 
 /// The briefing's goals as they stand at a step, with those that the unit has passed marked achieved.
-pub fn at_step(briefing: &Briefing, step: Option<usize>, ledger: &Ledger, catalogue: &Catalogue) -> Vec<Goal> {
+pub fn at_step(
+    briefing: &Briefing,
+    step: Option<usize>,
+    ledger: &Ledger,
+    catalogue: &Catalogue,
+) -> Vec<Goal> {
     let mut goals = briefing.goals.clone();
     let passed = step.and_then(|step| briefing.steps.get(step)).map_or(goals.len(), |step| step.goal);
     for goal in goals[..passed].iter_mut().filter(|goal| goal.ended.is_none()) {
@@ -44,7 +49,9 @@ pub fn at_step(briefing: &Briefing, step: Option<usize>, ledger: &Ledger, catalo
 pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
     let mut remaining: Vec<Goal> = goals.extract_if(.., |goal| goal.ended.is_none()).collect();
     for goal in take_up(new, flies) {
-        let is_behind = new.retasked == old.retasked && goal.ordered.is_some() && !remaining.iter().any(|it| it.ordered == goal.ordered);
+        let is_behind = new.retasked == old.retasked
+            && goal.ordered.is_some()
+            && !remaining.iter().any(|it| it.ordered == goal.ordered);
         match remaining.iter().position(|kept| kept.task == goal.task) {
             _ if is_behind => {}
             Some(at) => goals.push(Goal { ordered: goal.ordered, ..remaining.remove(at) }),
@@ -66,18 +73,25 @@ pub fn call_off(goals: &mut Vec<Goal>, why: &str, which: fn(&Goal) -> bool, flie
 /// Where the order says to destroy what is met on the way, puts an attack on the nearest new group first.
 pub fn attack_on_contact(goals: &mut Vec<Goal>, enemy: &[Contact], here: LatLon, now_s: f64) -> bool {
     let Some(current) = goals.iter().position(|goal| goal.ended.is_none()) else { return false };
-    let (Task::Move { on_contact, .. } | Task::Return { on_contact, .. }) = goals[current].task else { return false };
+    let (Task::Move { on_contact, .. } | Task::Return { on_contact, .. }) = goals[current].task else {
+        return false;
+    };
     let areas: Vec<&Shape> = goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape)).collect();
     let hasty = goals.iter().filter(|goal| goal.ordered.is_none() && goal.attack().is_some()).count();
     if on_contact != Some(OnContact::Destroy) || hasty >= MOST_HASTY_ATTACKS {
         return false;
     }
     let is_new = |at: LatLon| areas.iter().all(|area| area.centre().distance_m(at) > area.radius_m() + 500.0);
-    let met = enemy.iter().filter(|it| !it.destroyed && it.at.place.distance_m(here) < CONTACT_M && is_new(it.at.place));
+    let met = enemy
+        .iter()
+        .filter(|it| !it.destroyed && it.at.place.distance_m(here) < CONTACT_M && is_new(it.at.place));
     let groups = Group::cluster(&met.copied().collect::<Vec<_>>());
-    let Some(group) = groups.iter().min_by_key(|group| group.centre.distance_m(here) as u64) else { return false };
+    let Some(group) = groups.iter().min_by_key(|group| group.centre.distance_m(here) as u64) else {
+        return false;
+    };
     let shape = Shape::Circle { centre: group.centre, radius_m: group.extent_m + 300.0 };
-    let into = Measure::new(format!("the contact at {:.4}", group.centre), MeasureKind::EngagementArea, shape);
+    let into =
+        Measure::new(format!("the contact at {:.4}", group.centre), MeasureKind::EngagementArea, shape);
     let task = Task::AttackByFire { from: None, into, until: 1.0 };
     goals.insert(current, Goal::new(format!("contact at {now_s:.0}"), task, None));
     true

@@ -42,16 +42,23 @@ impl Hazards {
         let reports = order.enemy.iter().filter(|report| {
             let (centre, near_m) = (report.at.shape.centre(), radius_m(&report.at.shape) + 1000.0);
             let mut sightings = grounded.clone().filter(|enemy| enemy.platform == report.platform);
-            !catalogue[report.platform].class.flies() && !sightings.any(|it| it.at.place.distance_m(centre) < near_m)
+            !catalogue[report.platform].class.flies()
+                && !sightings.any(|it| it.at.place.distance_m(centre) < near_m)
         });
         let reported = reports.filter_map(|report| {
             let eye = terrain.above_ground(report.at.shape.centre(), EYE_M)?;
             let reach_m = catalogue.reach_m(report.platform, true);
-            Some(Danger { eye, reach_m: reach_m + if reach_m > 0.0 { report.at.shape.radius_m().min(500.0) } else { 0.0 } })
+            Some(Danger {
+                eye,
+                reach_m: reach_m + if reach_m > 0.0 { report.at.shape.radius_m().min(500.0) } else { 0.0 },
+            })
         });
         // Ground forces go where they are sent, and fight whom they meet.
-        let mut all: Vec<Danger> = seen.chain(reported).filter(|danger| flies && danger.reach_m > 0.0).collect();
-        all.sort_by_cached_key(|danger| (danger.eye.place.distance_m(estimate.here) / 4.0 - danger.reach_m) as i64);
+        let mut all: Vec<Danger> =
+            seen.chain(reported).filter(|danger| flies && danger.reach_m > 0.0).collect();
+        all.sort_by_cached_key(|danger| {
+            (danger.eye.place.distance_m(estimate.here) / 4.0 - danger.reach_m) as i64
+        });
         let mut dangers: Vec<Danger> = Vec::new();
         for danger in all {
             if dangers.len() < MOST_DANGERS && !dangers.iter().any(|known| known.stands_for(&danger)) {
@@ -62,19 +69,34 @@ impl Hazards {
         let areas = estimate.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape)).take(4);
         let posts = areas.flat_map(|area| {
             let (centre, radius_m) = (area.centre(), radius_m(area));
-            let ring = (0..8).map(move |point| centre.moved(compass(point, 8) * radius_m * [0.35, 0.7][point % 2]));
+            let ring =
+                (0..8).map(move |point| centre.moved(compass(point, 8) * radius_m * [0.35, 0.7][point % 2]));
             ring.chain([centre])
         });
         let is_closed = |area: &&Measure| {
             let active = area.limits.active_s(setting.start);
-            flies && area.kind == MeasureKind::ClosedArea && active.start < estimate.now_s + FORESIGHT_S && active.end > estimate.now_s
+            flies
+                && area.kind == MeasureKind::ClosedArea
+                && active.start < estimate.now_s + FORESIGHT_S
+                && active.end > estimate.now_s
         };
         let closed = order.overlay.iter().filter(is_closed);
         Self {
             dangers,
-            watchers: posts.filter_map(|place| terrain.above_ground(place, EYE_M)).filter(|_| flies).collect(),
-            closed: closed.map(|area| (area.name.clone(), area.shape.clone(), widened(&area.shape))).collect(),
-            shunned: estimate.tasking.constraints.shun.iter().filter_map(|&at| terrain.above_ground(at, 0.0)).collect(),
+            watchers: posts
+                .filter_map(|place| terrain.above_ground(place, EYE_M))
+                .filter(|_| flies)
+                .collect(),
+            closed: closed
+                .map(|area| (area.name.clone(), area.shape.clone(), widened(&area.shape)))
+                .collect(),
+            shunned: estimate
+                .tasking
+                .constraints
+                .shun
+                .iter()
+                .filter_map(|&at| terrain.above_ground(at, 0.0))
+                .collect(),
         }
     }
 
@@ -91,14 +113,20 @@ impl Hazards {
         if self.closed.is_empty() {
             return None;
         }
-        let lanes = way.samples(60.0).flat_map(|at| (0..4).map(move |point| at.moved(compass(point, 4) * 90.0)));
+        let lanes =
+            way.samples(60.0).flat_map(|at| (0..4).map(move |point| at.moved(compass(point, 4) * 90.0)));
         lanes.into_iter().find_map(|place| self.closed_at(place))
     }
 
     /// The dangers that could fire on somebody on the rest of a way.
     pub fn along(&self, way: &Passage, height_agl_m: f64, terrain: &Terrain) -> Vec<Danger> {
-        let near = self.dangers.iter().filter(|danger| way.distance_m(danger.eye.place) < danger.reach_m + MARGIN_M / 2.0);
-        near.filter(|danger| way.samples(150.0).any(|at| danger.bears_on(at, height_agl_m + 15.0, terrain))).copied().collect()
+        let near = self
+            .dangers
+            .iter()
+            .filter(|danger| way.distance_m(danger.eye.place) < danger.reach_m + MARGIN_M / 2.0);
+        near.filter(|danger| way.samples(150.0).any(|at| danger.bears_on(at, height_agl_m + 15.0, terrain)))
+            .copied()
+            .collect()
     }
 
     /// The dangers that could fire on somebody who waits there.
@@ -112,7 +140,10 @@ impl Hazards {
             let nearer_end_m = eye.place.distance_m(from).min(eye.place.distance_m(to));
             Threat { eye, sight_m, keep_out_m: radius_m.min(0.9 * nearer_end_m) }
         };
-        let dangers = self.dangers.iter().map(|it| ring(it.eye, it.reach_m + MARGIN_M, (it.reach_m + 1500.0).max(4000.0)));
+        let dangers = self
+            .dangers
+            .iter()
+            .map(|it| ring(it.eye, it.reach_m + MARGIN_M, (it.reach_m + 1500.0).max(4000.0)));
         let watchers = self.watchers.iter().map(|&eye| ring(eye, TOO_CLOSE_M, WATCH_M));
         let shunned = self.shunned.iter().map(|&eye| ring(eye, 1500.0, 0.0));
         RouteRequest {
@@ -128,7 +159,9 @@ impl Hazards {
 impl Danger {
     fn bears_on(&self, place: LatLon, height_agl_m: f64, terrain: &Terrain) -> bool {
         let distance_m = self.eye.place.distance_m(place) - MARGIN_M / 2.0;
-        let seen = || terrain.above_ground(place, height_agl_m).and_then(|at| terrain.sees(self.eye, at)) != Some(false);
+        let seen = || {
+            terrain.above_ground(place, height_agl_m).and_then(|at| terrain.sees(self.eye, at)) != Some(false)
+        };
         distance_m < self.reach_m && (distance_m < TOO_CLOSE_M || seen())
     }
 }
@@ -136,9 +169,15 @@ impl Danger {
 /// The corners of an area with a margin all round.
 fn widened(area: &Shape) -> Vec<LatLon> {
     match area {
-        Shape::Polygon(corners) => Shape::hull(corners.iter().flat_map(|corner| {
-            (0..8).map(move |point| corner.moved(compass(point, 8) * CLOSED_MARGIN_M))
-        })),
-        round => (0..24).map(|point| round.centre().moved(compass(point, 24) * (1.01 * round.radius_m() + CLOSED_MARGIN_M))).collect(),
+        Shape::Polygon(corners) => {
+            Shape::hull(corners.iter().flat_map(|corner| {
+                (0..8).map(move |point| corner.moved(compass(point, 8) * CLOSED_MARGIN_M))
+            }))
+        }
+        round => (0..24)
+            .map(|point| {
+                round.centre().moved(compass(point, 24) * (1.01 * round.radius_m() + CLOSED_MARGIN_M))
+            })
+            .collect(),
     }
 }

@@ -23,7 +23,9 @@ pub use doctrine::{Doctrine, DoctrineError};
 pub use estimate::{Estimate, Finding};
 pub use plot::level_spots;
 
-use super::mission::{ARMED, Activity, Backbrief, Briefing, Directive, Fact, GUN, Goal, Ledger, SCOUT, Status, Tasking};
+use super::mission::{
+    ARMED, Activity, Backbrief, Briefing, Directive, Fact, GUN, Goal, Ledger, SCOUT, Status, Tasking,
+};
 use crate::interface::{Note, Outbox, Outcome, Own, Roster, Setting};
 use crate::reasoning::perception::Picture;
 use crate::reasoning::teamwork::{Rank, Stamp, Team, Verdict};
@@ -80,7 +82,13 @@ impl Post<'_> {
         self.setting.catalogue[self.roster.platforms[0]].class.flies()
     }
 
-    fn estimate(&self, tasking: &Arc<Tasking>, goals: Vec<Goal>, present: Vec<Rank>, armed: Vec<Rank>) -> Estimate {
+    fn estimate(
+        &self,
+        tasking: &Arc<Tasking>,
+        goals: Vec<Goal>,
+        present: Vec<Rank>,
+        armed: Vec<Rank>,
+    ) -> Estimate {
         let hostile = self.picture.tracks().iter().filter(|track| track.is_enemy());
         Estimate {
             now_s: self.now_s,
@@ -104,7 +112,10 @@ impl Post<'_> {
 
     /// For a crew that has left its team.
     pub fn way_home(&self, tasking: &Arc<Tasking>, rank: Rank) -> Estimate {
-        Estimate { committed: true, ..self.estimate(tasking, vec![goals::go_home("return")], vec![rank], Vec::new()) }
+        Estimate {
+            committed: true,
+            ..self.estimate(tasking, vec![goals::go_home("return")], vec![rank], Vec::new())
+        }
     }
 }
 
@@ -113,7 +124,10 @@ fn muster(team: &Company) -> (Vec<Rank>, Vec<Rank>) {
         ranks.sort_by_key(|&rank| rank != team.leader());
         ranks
     };
-    (leader_first(team.present().collect()), team.present().filter(|&rank| team.abilities_of(rank).include(ARMED)).collect())
+    (
+        leader_first(team.present().collect()),
+        team.present().filter(|&rank| team.abilities_of(rank).include(ARMED)).collect(),
+    )
 }
 
 impl Commander {
@@ -150,7 +164,9 @@ impl Commander {
         let tasking = self.tasking.clone()?;
         if self.pending.is_none() {
             match (team.plan().cloned(), team.step()) {
-                (Some(briefing), Some(step)) if step < briefing.steps.len() => self.lead(&briefing, step, team, post, out),
+                (Some(briefing), Some(step)) if step < briefing.steps.len() => {
+                    self.lead(&briefing, step, team, post, out)
+                }
                 (Some(briefing), _) if briefing.tasking.version == tasking.version => {}
                 _ => self.prepare(&tasking, team, post, out),
             }
@@ -175,21 +191,37 @@ impl Commander {
 
     fn ask(&mut self, estimate: Estimate, why: String, team: &Company, out: &mut Outbox) {
         let (step_is_over, is_repair) = (estimate.step_is_over, estimate.is_repair());
-        self.pending = Some(Pending { version: estimate.tasking.version, stamp: team.stamp(), why, step_is_over, is_repair });
+        self.pending = Some(Pending {
+            version: estimate.tasking.version,
+            stamp: team.stamp(),
+            why,
+            step_is_over,
+            is_repair,
+        });
         out.job = Some(Arc::new(estimate));
     }
 
     /// Goes on to the next step when this one is done, unless something calls for a repair first.
-    fn lead(&mut self, briefing: &Arc<Briefing>, index: usize, team: &mut Company, post: &Post, out: &mut Outbox) {
+    fn lead(
+        &mut self,
+        briefing: &Arc<Briefing>,
+        index: usize,
+        team: &mut Company,
+        post: &Post,
+        out: &mut Outbox,
+    ) {
         let (step, now_s, catalogue) = (&briefing.steps[index], post.now_s, &post.setting.catalogue);
-        let tasking = self.tasking.clone().filter(|it| self.execute && it.order.id == briefing.tasking.order.id);
+        let tasking =
+            self.tasking.clone().filter(|it| self.execute && it.order.id == briefing.tasking.order.id);
         let tasking = tasking.unwrap_or_else(|| briefing.tasking.clone());
         let verdict = team.monitor(&step.operator(), now_s);
         let attack = briefing.goals.get(step.goal).filter(|goal| goal.ended.is_none()).and_then(Goal::attack);
-        let is_met = attack.is_some_and(|(area, share)| post.ledger.tally(area, &tasking.order, catalogue).meets(share));
+        let is_met = attack
+            .is_some_and(|(area, share)| post.ledger.tally(area, &tasking.order, catalogue).meets(share));
         let engaging = matches!(step.activity, Activity::Engage(_));
         let needs_thought = engaging || matches!(step.activity, Activity::Scout(_));
-        let strayed = verdict == Verdict::Overdue && matches!(step.activity, Activity::Travel(_)) && !team.is_done();
+        let strayed =
+            verdict == Verdict::Overdue && matches!(step.activity, Activity::Travel(_)) && !team.is_done();
         if (engaging && is_met) || (verdict != Verdict::Pending && !needs_thought && !strayed) {
             return advance(briefing, index, verdict, team, now_s, out);
         }
@@ -203,13 +235,17 @@ impl Commander {
             && let Some(goal) = goals.get_mut(step.goal)
         {
             let route = &briefing.chart.routes[route];
-            goal.waypoints_passed = route.first_waypoint + route.waypoints_m.iter().filter(|&&at_m| at_m < post.along_m + 300.0).count();
+            goal.waypoints_passed = route.first_waypoint
+                + route.waypoints_m.iter().filter(|&&at_m| at_m < post.along_m + 300.0).count();
         }
         let (present, armed) = muster(team);
-        let any = |goals: &[Goal], which: fn(&Goal) -> bool| goals.iter().any(|goal| goal.ended.is_none() && which(goal));
+        let any = |goals: &[Goal], which: fn(&Goal) -> bool| {
+            goals.iter().any(|goal| goal.ended.is_none() && which(goal))
+        };
         let (is_attack, is_work) = (|goal: &Goal| goal.attack().is_some(), |goal: &Goal| !goal.is_return());
         let mut estimate = post.estimate(&tasking, Vec::new(), present, armed);
-        let grounded: Vec<_> = estimate.enemy.iter().copied().filter(|it| !catalogue[it.platform].class.flies()).collect();
+        let grounded: Vec<_> =
+            estimate.enemy.iter().copied().filter(|it| !catalogue[it.platform].class.flies()).collect();
         let why = if tasking.version > briefing.tasking.version {
             goals::amend(&mut goals, &briefing.tasking, &tasking, post.flies());
             "a frago has changed the order"
@@ -218,15 +254,21 @@ impl Commander {
             "it is down to bingo fuel"
         } else if strayed {
             let why = "it could not get through in time";
-            goals.get_mut(step.goal).into_iter().for_each(|goal| goal.ended = Some((Outcome::Unachievable, why.into())));
+            goals
+                .get_mut(step.goal)
+                .into_iter()
+                .for_each(|goal| goal.ended = Some((Outcome::Unachievable, why.into())));
             goals::call_off(&mut goals, why, is_work, post.flies(), now_s);
             why
         } else if estimate.armed.is_empty() && any(&goals, is_attack) && !is_met {
-            let tally = attack.map(|(area, _)| post.ledger.tally(area, &tasking.order, catalogue).words() + ", and ");
+            let tally =
+                attack.map(|(area, _)| post.ledger.tally(area, &tasking.order, catalogue).words() + ", and ");
             let why = format!("{}nobody has ammunition left", tally.unwrap_or_default());
             goals::call_off(&mut goals, &why, |goal| !goal.is_return(), post.flies(), now_s);
             "nobody has ammunition left"
-        } else if !estimate.armed.is_empty() && goals::attack_on_contact(&mut goals, &grounded, post.own.at.place, now_s) {
+        } else if !estimate.armed.is_empty()
+            && goals::attack_on_contact(&mut goals, &grounded, post.own.at.place, now_s)
+        {
             "it is to destroy the enemy that it meets"
         } else {
             ""
@@ -235,13 +277,16 @@ impl Commander {
         let has_news = std::mem::replace(&mut self.reviewed, (now_s, digest)).1 != digest;
         if step_is_over || is_met || has_news || !why.is_empty() {
             (estimate.goals, estimate.previous) = (goals, Some((briefing.clone(), index)));
-            (estimate.step_is_over, estimate.committed, estimate.forced) = (step_is_over, true, !why.is_empty());
+            (estimate.step_is_over, estimate.committed, estimate.forced) =
+                (step_is_over, true, !why.is_empty());
             self.ask(estimate, why.into(), team, out);
         }
     }
 
     pub fn receive(&mut self, finding: Finding, team: &mut Company, now_s: f64, out: &mut Outbox) {
-        let Some(pending) = self.pending.take().filter(|pending| team.leads() && pending.stamp == team.stamp()) else {
+        let Some(pending) =
+            self.pending.take().filter(|pending| team.leads() && pending.stamp == team.stamp())
+        else {
             self.reviewed.1 = 0;
             return;
         };
@@ -249,23 +294,38 @@ impl Commander {
         match (finding, under_way) {
             (Finding::Plan { briefing, causes, .. }, Some((old, index))) => {
                 let words = |steps: &[super::mission::Step], others: &[super::mission::Step], kept: bool| {
-                    let picked = steps.iter().filter(|step| others.iter().any(|other| other.key == step.key) == kept);
+                    let picked =
+                        steps.iter().filter(|step| others.iter().any(|other| other.key == step.key) == kept);
                     picked.map(|step| step.words.clone()).collect()
                 };
                 let scouted = pending.step_is_over && matches!(old.steps[index].activity, Activity::Scout(_));
                 let rest = &old.steps[index + usize::from(scouted)..];
-                let causes: Vec<_> = [pending.why].into_iter().chain(causes).filter(|cause| !cause.is_empty()).collect();
+                let causes: Vec<_> =
+                    [pending.why].into_iter().chain(causes).filter(|cause| !cause.is_empty()).collect();
                 out.notes.push(Note::PlanRepaired {
                     order: briefing.tasking.order.id.clone(),
-                    why: if causes.is_empty() { "the plan no longer fits the company".into() } else { causes.join("; ") },
+                    why: if causes.is_empty() {
+                        "the plan no longer fits the company".into()
+                    } else {
+                        causes.join("; ")
+                    },
                     kept: words(&briefing.steps, rest, true),
                     retracted: words(rest, &briefing.steps, false),
                     added: words(&briefing.steps, rest, false),
                 });
                 for goal in &briefing.goals {
-                    let was_open = old.goals.iter().skip(old.steps[index].goal).any(|it| it.name == goal.name && it.ended.is_none());
+                    let was_open = old
+                        .goals
+                        .iter()
+                        .skip(old.steps[index].goal)
+                        .any(|it| it.name == goal.name && it.ended.is_none());
                     if let Some((outcome, reason)) = goal.ended.clone().filter(|_| was_open) {
-                        out.notes.push(Note::TaskEnded { order: old.tasking.order.id.clone(), task: goal.words(), outcome, reason });
+                        out.notes.push(Note::TaskEnded {
+                            order: old.tasking.order.id.clone(),
+                            task: goal.words(),
+                            outcome,
+                            reason,
+                        });
                     }
                 }
                 issue(briefing, team, now_s, out);
@@ -273,8 +333,13 @@ impl Commander {
             (Finding::Unchanged, Some((briefing, index))) if pending.step_is_over => {
                 advance(&briefing, index, Verdict::Achieved, team, now_s, out);
             }
-            (Finding::Plan { briefing, backbrief, .. }, None) if self.tasking.as_ref().is_some_and(|it| it.version == pending.version) => {
-                out.notes.push(Note::Backbrief { order: briefing.tasking.order.id.clone(), text: backbrief.text.clone() });
+            (Finding::Plan { briefing, backbrief, .. }, None)
+                if self.tasking.as_ref().is_some_and(|it| it.version == pending.version) =>
+            {
+                out.notes.push(Note::Backbrief {
+                    order: briefing.tasking.order.id.clone(),
+                    text: backbrief.text.clone(),
+                });
                 self.proposal = Some((briefing, backbrief));
             }
             (Finding::Refused(why), under_way) => {
@@ -288,26 +353,43 @@ impl Commander {
     }
 
     /// Concludes the order when it can, and reports whenever the unit's position has changed or is asked for.
-    fn report(&mut self, tasking: &Tasking, team: &Company, post: &Post, out: &mut Outbox) -> Option<(u32, Status)> {
-        let phase = u8::from(self.proposal.is_some()) + 2 * u8::from(self.refusal.as_ref().is_some_and(|it| it.0 == tasking.version));
-        let is_news = self.reported.replace((team.stamp(), tasking.version, phase)) != Some((team.stamp(), tasking.version, phase));
+    fn report(
+        &mut self,
+        tasking: &Tasking,
+        team: &Company,
+        post: &Post,
+        out: &mut Outbox,
+    ) -> Option<(u32, Status)> {
+        let phase = u8::from(self.proposal.is_some())
+            + 2 * u8::from(self.refusal.as_ref().is_some_and(|it| it.0 == tasking.version));
+        let is_news = self.reported.replace((team.stamp(), tasking.version, phase))
+            != Some((team.stamp(), tasking.version, phase));
         let asked = std::mem::take(&mut self.wants_report);
         if !is_news && !asked {
             return None;
         }
         let (order, finished) = (tasking.order.id.clone(), team.step().is_none());
         let status = match (&self.refusal, team.plan(), &self.proposal) {
-            (Some((version, why)), ..) if *version == tasking.version => {
-                Status::Concluded { outcome: Outcome::Unachievable, reason: format!("refused: {why}"), finished }
-            }
+            (Some((version, why)), ..) if *version == tasking.version => Status::Concluded {
+                outcome: Outcome::Unachievable,
+                reason: format!("refused: {why}"),
+                finished,
+            },
             (_, Some(briefing), _) if briefing.tasking.version == tasking.version => {
                 let goals = goals::at_step(briefing, team.step(), post.ledger, &post.setting.catalogue);
-                let doing = team.step().and_then(|step| briefing.steps.get(step)).map_or("at rest", |step| &step.words);
+                let doing = team
+                    .step()
+                    .and_then(|step| briefing.steps.get(step))
+                    .map_or("at rest", |step| &step.words);
                 let (present, fuel, at) = (team.present().count(), 100.0 * post.own.fuel, post.own.at.place);
                 let enemy = post.picture.live_enemies().count();
-                let text = format!("{doing}; {present} present at {at:.4}; fuel {fuel:.0}%; {enemy} of the enemy known alive");
+                let text = format!(
+                    "{doing}; {present} present at {at:.4}; fuel {fuel:.0}%; {enemy} of the enemy known alive"
+                );
                 out.notes.push(Note::SituationReport { order: order.clone(), text: text.clone() });
-                goals::conclude(&goals).map_or(Status::UnderWay(text), |(outcome, reason)| Status::Concluded { outcome, reason, finished })
+                goals::conclude(&goals).map_or(Status::UnderWay(text), |(outcome, reason)| {
+                    Status::Concluded { outcome, reason, finished }
+                })
             }
             (.., Some((_, backbrief))) => Status::Planned(backbrief.clone()),
             _ => Status::Preparing,
@@ -315,11 +397,18 @@ impl Commander {
         if let Status::Concluded { outcome, reason, .. } = &status
             && self.concluded.replace(tasking.version) != Some(tasking.version)
         {
-            out.notes.push(Note::OrderEnded { order, version: tasking.version, outcome: *outcome, reason: reason.clone() });
+            out.notes.push(Note::OrderEnded {
+                order,
+                version: tasking.version,
+                outcome: *outcome,
+                reason: reason.clone(),
+            });
         }
         let routine = match status {
             Status::Preparing => true,
-            Status::UnderWay(_) | Status::Concluded { finished: false, .. } => tasking.order.talk == Talk::Silence,
+            Status::UnderWay(_) | Status::Concluded { finished: false, .. } => {
+                tasking.order.talk == Talk::Silence
+            }
             _ => false,
         };
         (asked || !routine).then_some((tasking.version, status))
@@ -334,7 +423,8 @@ fn digest(briefing: &Briefing, estimate: &Estimate, post: &Post) -> u64 {
         (enemy.id.0, cell, enemy.destroyed, post.ledger.is_immune(enemy.id)).hash(&mut digest);
     }
     let is_timed = |measure: &sortie_ops_orders::Measure| {
-        measure.kind == MeasureKind::ClosedArea || measure.limits.active_from.or(measure.limits.active_until).is_some()
+        measure.kind == MeasureKind::ClosedArea
+            || measure.limits.active_from.or(measure.limits.active_until).is_some()
     };
     let minute = briefing.tasking.order.overlay.iter().any(is_timed).then_some((post.now_s / 30.0) as u64);
     (minute, estimate.present.len(), briefing.tasking.version).hash(&mut digest);
@@ -352,14 +442,25 @@ fn issue(briefing: Arc<Briefing>, team: &mut Company, now_s: f64, out: &mut Outb
     }
 }
 
-fn advance(briefing: &Briefing, index: usize, verdict: Verdict, team: &mut Company, now_s: f64, out: &mut Outbox) {
+fn advance(
+    briefing: &Briefing,
+    index: usize,
+    verdict: Verdict,
+    team: &mut Company,
+    now_s: f64,
+    out: &mut Outbox,
+) {
     let (outcome, why) = match verdict {
         Verdict::Achieved => (Outcome::Achieved, "every part is done"),
         Verdict::Pending => (Outcome::Achieved, "enough of the enemy is destroyed"),
         Verdict::Overdue => (Outcome::Unachievable, "it is overdue, so the team goes on without the rest"),
         Verdict::Unachievable(_) => (Outcome::Unachievable, "nobody is left to do it"),
     };
-    out.notes.push(Note::TeamOperatorEnded { operator: briefing.steps[index].words.clone(), outcome, why: why.into() });
+    out.notes.push(Note::TeamOperatorEnded {
+        operator: briefing.steps[index].words.clone(),
+        outcome,
+        why: why.into(),
+    });
     let next = briefing.steps.get(index + 1);
     team.advance(next.map(|step| (index + 1, step.operator())), now_s);
     out.notes.extend(next.map(|step| Note::TeamOperatorStarted { operator: step.words.clone() }));

@@ -37,7 +37,8 @@ pub(super) fn unachievable(why: impl ToString) -> Ending {
 
 impl<'a> Plot<'a> {
     pub fn draw(estimate: &'a Estimate, setting: &'a Setting, march: &'a [Rank]) -> Result<Self, String> {
-        static BLANK: Chart = Chart { places: Vec::new(), routes: Vec::new(), positions: Vec::new(), redrawn: 0 };
+        static BLANK: Chart =
+            Chart { places: Vec::new(), routes: Vec::new(), positions: Vec::new(), redrawn: 0 };
         let old = estimate.previous.as_ref().map_or(&BLANK, |(briefing, _)| &briefing.chart);
         let mut plot = Plot {
             estimate,
@@ -98,7 +99,9 @@ impl<'a> Plot<'a> {
             }
             Some(Activity::Travel(_)) => self.place("here", *here, *here),
             // Until it is known whether the position still serves, the unit is taken to have reached it.
-            Some(Activity::Scout(position) | Activity::Occupy(position)) => self.old.positions[position].name.clone(),
+            Some(Activity::Scout(position) | Activity::Occupy(position)) => {
+                self.old.positions[position].name.clone()
+            }
             Some(activity) => {
                 let has_more = self.goals.iter().any(|goal| goal.ended.is_none());
                 self.start.grounded |= matches!(activity, Activity::Land(_)) && has_more;
@@ -114,7 +117,9 @@ impl<'a> Plot<'a> {
         let Some(step) = self.estimate.step().filter(|_| !self.estimate.has_scouted()) else { return };
         if matches!(step.activity, Activity::Scout(_) | Activity::Occupy(_)) {
             let position = self.chart.position(&self.start.at);
-            let serves = |position: &Position| self.goals.iter().any(|goal| goal.ended.is_none() && goal.name == position.goal);
+            let serves = |position: &Position| {
+                self.goals.iter().any(|goal| goal.ended.is_none() && goal.name == position.goal)
+            };
             if position.is_some_and(serves) {
                 self.keep(&step.before.at);
                 self.start = step.before.clone();
@@ -143,7 +148,8 @@ impl<'a> Plot<'a> {
     pub fn name(&mut self, label: &str) -> String {
         let mut name = label.to_owned();
         let goals = self.goals.iter().map(|goal| goal.name.as_str());
-        let used: Vec<_> = self.old.names().chain(self.chart.names()).chain(goals).map(str::to_lowercase).collect();
+        let used: Vec<_> =
+            self.old.names().chain(self.chart.names()).chain(goals).map(str::to_lowercase).collect();
         while used.contains(&name.to_lowercase()) || (self.estimate.is_repair() && name == label) {
             self.chart.redrawn += 1;
             name = format!("{label}#{}", self.chart.redrawn);
@@ -155,13 +161,19 @@ impl<'a> Plot<'a> {
         let roster = &self.estimate.roster;
         self.known_place(roster.home).unwrap_or_else(|| {
             let name = self.name("home");
-            self.chart.places.push(Place { name: name.clone(), at: roster.home, is_chosen: false, spots: roster.spots.clone() });
+            self.chart.places.push(Place {
+                name: name.clone(),
+                at: roster.home,
+                is_chosen: false,
+                spots: roster.spots.clone(),
+            });
             name
         })
     }
 
     fn known_place(&mut self, at: LatLon) -> Option<String> {
-        let name = self.chart.places.iter().chain(&self.old.places).find(|place| place.at == at)?.name.clone();
+        let name =
+            self.chart.places.iter().chain(&self.old.places).find(|place| place.at == at)?.name.clone();
         self.keep(&name);
         Some(name)
     }
@@ -189,11 +201,16 @@ impl<'a> Plot<'a> {
     fn room_near(&self, at: LatLon, from: LatLon) -> LatLon {
         const ROOM_M: f64 = 250.0;
         let taken = &self.estimate.tasking.constraints.keep_off;
-        let is_free = |place: &LatLon| taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M);
+        let is_free = |place: &LatLon| {
+            taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M)
+        };
         if is_free(&at) {
             return at;
         }
-        let free = at.places_within(3000.0, 100.0).filter(is_free).filter(|&place| self.setting.terrain.slope(place).is_some());
+        let free = at
+            .places_within(3000.0, 100.0)
+            .filter(is_free)
+            .filter(|&place| self.setting.terrain.slope(place).is_some());
         free.min_by_key(|&place| (2.0 * place.distance_m(at) + place.distance_m(from)) as u64).unwrap_or(at)
     }
 
@@ -205,7 +222,8 @@ impl<'a> Plot<'a> {
 
     fn draw_goal(&mut self, index: usize) -> Result<(), Ending> {
         let task = self.goals[index].task.clone();
-        let windows = || task.measures().map(|measure| (measure, measure.limits.active_s(self.setting.start)));
+        let windows =
+            || task.measures().map(|measure| (measure, measure.limits.active_s(self.setting.start)));
         self.goals[index].not_before_s = windows().map(|(_, active)| active.start).fold(0.0, f64::max);
         self.eta_s = self.eta_s.max(self.goals[index].not_before_s);
         if let Some(closed) = task.measures().find(|measure| measure.kind == MeasureKind::ClosedArea) {
@@ -218,7 +236,9 @@ impl<'a> Plot<'a> {
                 let end = route.as_ref().and_then(|route| route.waypoints().pop()).unwrap_or(from);
                 let (label, at) = match (to, route) {
                     (Some(to), _) => (to.name.clone(), to.shape.centre()),
-                    (None, route) => (format!("end of {}", route.as_ref().map_or("", |route| &route.name)), end),
+                    (None, route) => {
+                        (format!("end of {}", route.as_ref().map_or("", |route| &route.name)), end)
+                    }
                 };
                 if let Some(area) = self.hazards.closed_at(at) {
                     return Err(unachievable(format!("{label} lies in the closed area {area}")));
@@ -230,14 +250,18 @@ impl<'a> Plot<'a> {
                 let home = self.home();
                 // A route that closes too soon is no reason to stay out.
                 let open = |route: &&sortie_ops_orders::Measure| {
-                    let seconds = crate::roles::passage::length_m(route.shape.points()) / self.speed_mps(*pace);
-                    route.limits.active_s(self.setting.start).end > self.eta_s + seconds || self.is_under_way(index)
+                    let seconds =
+                        crate::roles::passage::length_m(route.shape.points()) / self.speed_mps(*pace);
+                    route.limits.active_s(self.setting.start).end > self.eta_s + seconds
+                        || self.is_under_way(index)
                 };
                 let route = route.as_ref().filter(open);
                 return self.draw_route(index, route, &home, *pace);
             }
             Task::AttackByFire { .. } => self.draw_attack(index)?,
-            Task::Unsupported { name, .. } => return Err(unachievable(format!("it cannot carry out a {name}"))),
+            Task::Unsupported { name, .. } => {
+                return Err(unachievable(format!("it cannot carry out a {name}")));
+            }
         }
         let deadline_s = if self.is_under_way(index) { self.estimate.now_s } else { self.eta_s };
         let Some((measure, _)) = windows().find(|(_, active)| active.end < deadline_s) else { return Ok(()) };
@@ -249,7 +273,10 @@ impl<'a> Plot<'a> {
 
     pub fn is_under_way(&self, goal: usize) -> bool {
         let Some((briefing, current)) = &self.estimate.previous else { return false };
-        briefing.goals.get(briefing.steps[*current].goal).is_some_and(|under_way| under_way.name == self.goals[goal].name)
+        briefing
+            .goals
+            .get(briefing.steps[*current].goal)
+            .is_some_and(|under_way| under_way.name == self.goals[goal].name)
     }
 
     pub fn speed_mps(&self, pace: Pace) -> f64 {
@@ -276,12 +303,18 @@ pub fn level_spots(
     let slopes: &[_] = if class == Class::Helicopter { &[(7.0, 2.0), (12.0, 3.0), (20.0, 4.0)] } else { &[] };
     let level = slopes.iter().map(|&(steepest_deg, room)| {
         let need = LandingNeed { steepest_deg, spot_radius_m: 8.0, separation_m, count: 2 * count };
-        setting.terrain.landing_spots(centre, room * packed_m, &need).into_iter().filter(|&spot| free(spot)).collect()
+        setting
+            .terrain
+            .landing_spots(centre, room * packed_m, &need)
+            .into_iter()
+            .filter(|&spot| free(spot))
+            .collect()
     });
-    let mut spots: Vec<LatLon> = level.into_iter().find(|spots: &Vec<_>| spots.len() >= count).unwrap_or_else(|| {
-        let on_the_map = |&spot: &LatLon| setting.terrain.height_msl_m(spot).is_some() && free(spot);
-        centre.places_within(40.0 * packed_m, separation_m).filter(on_the_map).take(count).collect()
-    });
+    let mut spots: Vec<LatLon> =
+        level.into_iter().find(|spots: &Vec<_>| spots.len() >= count).unwrap_or_else(|| {
+            let on_the_map = |&spot: &LatLon| setting.terrain.height_msl_m(spot).is_some() && free(spot);
+            centre.places_within(40.0 * packed_m, separation_m).filter(on_the_map).take(count).collect()
+        });
     spots.resize(count, centre);
     spots
 }

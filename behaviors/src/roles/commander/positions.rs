@@ -36,7 +36,11 @@ impl Plot<'_> {
             Some(position) => {
                 self.keep(&position.name);
                 let goal = &self.goals[index].name;
-                self.chart.positions.iter_mut().filter(|kept| kept.name == position.name).for_each(|kept| kept.goal.clone_from(goal));
+                self.chart
+                    .positions
+                    .iter_mut()
+                    .filter(|kept| kept.name == position.name)
+                    .for_each(|kept| kept.goal.clone_from(goal));
                 if self.cursor != position.name {
                     self.reach_holding_area(index, &position.holding)?;
                 }
@@ -67,17 +71,23 @@ impl Plot<'_> {
     fn site(&self, area: &Measure, quarry: &Quarry) -> Result<FiringSite, Ending> {
         let catalogue = &self.setting.catalogue;
         let armed = self.estimate.armed.iter().map(|&rank| &catalogue[self.estimate.roster.platform(rank)]);
-        let ranges = armed.filter_map(|platform| main_loads(platform, catalogue).map(|(_, it)| it).max_by_key(|it| it.range_m as u64));
+        let ranges = armed.filter_map(|platform| {
+            main_loads(platform, catalogue).map(|(_, it)| it).max_by_key(|it| it.range_m as u64)
+        });
         let Some(weapon) = ranges.min_by_key(|weapon| weapon.range_m as u64) else {
             return Err(unachievable("nobody has ammunition for an attack"));
         };
         let hovers = self.class() == Class::Helicopter;
-        let near = |eye: &Geodetic| eye.place.distance_m(area.shape.centre()) < area.shape.radius_m() + 6000.0;
+        let near =
+            |eye: &Geodetic| eye.place.distance_m(area.shape.centre()) < area.shape.radius_m() + 6000.0;
         let dangers = self.hazards.dangers.iter().map(|danger| danger.eye);
         Ok(FiringSite {
             candidates: Vec::new(),
             targets: quarry.points.clone(),
-            threats: thinned(&dangers.chain(self.hazards.watchers.iter().copied()).filter(near).collect::<Vec<_>>(), 16),
+            threats: thinned(
+                &dangers.chain(self.hazards.watchers.iter().copied()).filter(near).collect::<Vec<_>>(),
+                16,
+            ),
             least_range_m: weapon.least_range_m,
             range_m: weapon.range_m.min(self.sight_m(area)) * 0.97,
             hover_agl_m: if hovers { MASKED_AGL_M } else { 2.0 },
@@ -91,14 +101,22 @@ impl Plot<'_> {
     fn flaw(&self, position: &Position, goal: usize, quarry: &Quarry, site: &FiringSite) -> Option<String> {
         let name = &position.name;
         let is_over = |wanted: fn(Activity) -> bool| {
-            self.estimate.step_is_over && self.is_under_way(goal) && self.estimate.step().is_some_and(|step| wanted(step.activity))
+            self.estimate.step_is_over
+                && self.is_under_way(goal)
+                && self.estimate.step().is_some_and(|step| wanted(step.activity))
         };
         let posts = self.march.iter().map(|&rank| position.posts[usize::from(rank)].points[0].place);
         let mut dangers = self.dangers_to(posts.clone()).into_iter();
-        let known = FiringSite { candidates: posts.collect(), targets: thinned(&quarry.known, 8), threats: Vec::new(), ..site.clone() };
+        let known = FiringSite {
+            candidates: posts.collect(),
+            targets: thinned(&quarry.known, 8),
+            threats: Vec::new(),
+            ..site.clone()
+        };
         if is_over(|activity| matches!(activity, Activity::Engage(_))) {
             Some(format!("there is nothing more to fire on from {name}"))
-        } else if dangers.any(|danger| !position.accepts.iter().any(|accepted| accepted.stands_for(&danger))) {
+        } else if dangers.any(|danger| !position.accepts.iter().any(|accepted| accepted.stands_for(&danger)))
+        {
             Some(format!("{name} is compromised"))
         } else if 2 * self.march.len() <= position.strength {
             Some(format!("half of those who were to hold {name} are gone"))
@@ -108,13 +126,19 @@ impl Plot<'_> {
             // The other posts may see what the scouts could not, unless that is next to nothing.
             quarry.beyond.then(|| format!("the scouts see no enemy from {name}"))
         } else {
-            self.setting.terrain.firing_positions(&known).is_empty().then(|| format!("the enemy is out of {name}'s field of fire"))
+            self.setting
+                .terrain
+                .firing_positions(&known)
+                .is_empty()
+                .then(|| format!("the enemy is out of {name}'s field of fire"))
         }
     }
 
     fn dangers_to(&self, places: impl Iterator<Item = LatLon>) -> Vec<Danger> {
         let mut dangers = Vec::new();
-        for danger in places.flat_map(|place| self.hazards.at(place, HOVER_AGL_M + 3.0, &self.setting.terrain)) {
+        for danger in
+            places.flat_map(|place| self.hazards.at(place, HOVER_AGL_M + 3.0, &self.setting.terrain))
+        {
             if !dangers.contains(danger) {
                 dangers.push(*danger);
             }
@@ -124,7 +148,8 @@ impl Plot<'_> {
 
     fn is_free(&self, place: LatLon) -> bool {
         let constraints = &self.estimate.tasking.constraints;
-        let kept_off = constraints.keep_off.iter().any(|&(centre, radius_m)| centre.distance_m(place) < radius_m);
+        let kept_off =
+            constraints.keep_off.iter().any(|&(centre, radius_m)| centre.distance_m(place) < radius_m);
         !kept_off && !self.hazards.is_near_closed(place)
     }
 
@@ -139,13 +164,20 @@ impl Plot<'_> {
         let inside = |&place: &LatLon| area.radius_m() < needed_m || area.contains(place);
         let step_m = (radius_m / (7.0 + (site.count as f64).sqrt() / 2.0)).max(site.separation_m / 3.0);
         let places = area.centre().places_within(radius_m, step_m).filter(inside);
-        let candidates = places.filter(|&place| self.is_free(place) && (!safely || self.is_safe(place))).collect();
+        let candidates =
+            places.filter(|&place| self.is_free(place) && (!safely || self.is_safe(place))).collect();
         self.setting.terrain.firing_positions(&FiringSite { candidates, ..site.clone() })
     }
 
     /// The posts, the position's name, and why it is there.
-    fn choose(&self, ordered: Option<&Measure>, aim: LatLon, site: &FiringSite) -> Option<(Vec<FiringPosition>, String, String)> {
-        let will_do = |posts: &[FiringPosition]| 2 * posts.len() > site.count && posts[0].field_of_fire >= LEAST_FIELD;
+    fn choose(
+        &self,
+        ordered: Option<&Measure>,
+        aim: LatLon,
+        site: &FiringSite,
+    ) -> Option<(Vec<FiringPosition>, String, String)> {
+        let will_do =
+            |posts: &[FiringPosition]| 2 * posts.len() > site.count && posts[0].field_of_fire >= LEAST_FIELD;
         let mut why = "it has the best cover and field of fire within range".to_owned();
         if let Some(Measure { name, shape, .. }) = ordered {
             let posts = self.posts_in(shape, site, true);
@@ -153,9 +185,16 @@ impl Plot<'_> {
             let rear = aim.offset_to(shape.centre());
             let stand_off_m = STAND_OFF * site.range_m - 300.0;
             if bare && (1.0..stand_off_m).contains(&rear.norm()) {
-                let back = self.posts_in(&Shape::Point(aim.moved(rear.normalize() * stand_off_m)), site, true);
-                if will_do(&back) && back[0].field_of_fire >= 0.6 * posts.first().map_or(0.0, |post| post.field_of_fire) {
-                    return Some((back, format!("behind {name}"), format!("{name} has no cover, so the unit stands off")));
+                let back =
+                    self.posts_in(&Shape::Point(aim.moved(rear.normalize() * stand_off_m)), site, true);
+                if will_do(&back)
+                    && back[0].field_of_fire >= 0.6 * posts.first().map_or(0.0, |post| post.field_of_fire)
+                {
+                    return Some((
+                        back,
+                        format!("behind {name}"),
+                        format!("{name} has no cover, so the unit stands off"),
+                    ));
                 }
             }
             if will_do(&posts) {
@@ -165,16 +204,22 @@ impl Plot<'_> {
         }
         let centre = self.best_ground(aim, site)?;
         let safe = self.posts_in(&Shape::Point(centre), site, true);
-        let posts = if 2 * safe.len() > site.count { safe } else { self.posts_in(&Shape::Point(centre), site, false) };
+        let posts = if 2 * safe.len() > site.count {
+            safe
+        } else {
+            self.posts_in(&Shape::Point(centre), site, false)
+        };
         (!posts.is_empty()).then(|| (posts, "own position".into(), why))
     }
 
     /// Looks all round the enemy for ground that is good to fire from, safe, and near.
     fn best_ground(&self, aim: LatLon, site: &FiringSite) -> Option<LatLon> {
         let (terrain, farthest_m) = (&self.setting.terrain, STAND_OFF * site.range_m);
-        let from = self.chart.position(&self.cursor).map_or(self.gathering_place().at, |position| position.centre);
+        let from =
+            self.chart.position(&self.cursor).map_or(self.gathering_place().at, |position| position.centre);
         let rings = [0.25, 0.4, 0.52, 0.62, 0.72, 0.82, 0.91, 1.0].into_iter();
-        let all = rings.flat_map(|ring| (0..48).map(move |point| aim.moved(compass(point, 48) * ring * farthest_m)));
+        let all = rings
+            .flat_map(|ring| (0..48).map(move |point| aim.moved(compass(point, 48) * ring * farthest_m)));
         let coarse = FiringSite {
             candidates: all.filter(|&place| self.is_free(place)).collect(),
             targets: thinned(&site.targets, 7),
@@ -186,26 +231,46 @@ impl Plot<'_> {
         let hovers = self.class() == Class::Helicopter;
         let worth = |ground: &FiringPosition| {
             let place = ground.place;
-            let in_reach = self.hazards.dangers.iter().any(|it| it.eye.place.distance_m(place) < it.reach_m + 500.0);
+            let in_reach =
+                self.hazards.dangers.iter().any(|it| it.eye.place.distance_m(place) < it.reach_m + 500.0);
             let too_near = hovers && place.distance_m(aim) < WARY_M;
             // The way to the far side leads round the enemy.
-            let far_side = (1.0 - aim.offset_to(place).normalize().dot(&aim.offset_to(from).try_normalize(1.0).unwrap_or(Offset::zeros()))) / 2.0;
+            let far_side = (1.0
+                - aim
+                    .offset_to(place)
+                    .normalize()
+                    .dot(&aim.offset_to(from).try_normalize(1.0).unwrap_or(Offset::zeros())))
+                / 2.0;
             let risks = [(!self.is_safe(place), 1.5), (in_reach, 0.5), (too_near, 0.5)];
-            ground.score - risks.iter().filter(|(real, _)| *real).map(|(_, cost)| cost).sum::<f64>() - 0.5 * far_side - from.distance_m(place) / 15_000.0
+            ground.score
+                - risks.iter().filter(|(real, _)| *real).map(|(_, cost)| cost).sum::<f64>()
+                - 0.5 * far_side
+                - from.distance_m(place) / 15_000.0
         };
-        let rated = terrain.firing_positions(&coarse).into_iter().map(|ground| (worth(&ground), ground.place));
+        let rated =
+            terrain.firing_positions(&coarse).into_iter().map(|ground| (worth(&ground), ground.place));
         rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, place)| place)
     }
 
-    fn new_position(&mut self, goal: usize, ordered: Option<&Measure>, area: &Measure, site: FiringSite) -> Result<String, Ending> {
+    fn new_position(
+        &mut self,
+        goal: usize,
+        ordered: Option<&Measure>,
+        area: &Measure,
+        site: FiringSite,
+    ) -> Result<String, Ending> {
         let first = site.targets[0];
-        let mean = site.targets.iter().map(|target| first.place.offset_to(target.place)).sum::<Offset>() / site.targets.len() as f64;
+        let mean = site.targets.iter().map(|target| first.place.offset_to(target.place)).sum::<Offset>()
+            / site.targets.len() as f64;
         let aim = first.place.moved(mean);
-        let (mut primaries, label, why) =
-            self.choose(ordered, aim, &site).ok_or_else(|| unachievable(format!("no ground within range overlooks {}", area.name)))?;
+        let (mut primaries, label, why) = self
+            .choose(ordered, aim, &site)
+            .ok_or_else(|| unachievable(format!("no ground within range overlooks {}", area.name)))?;
         self.add_reserves(&mut primaries, &site);
         let lead = primaries[0].place;
-        let centre = lead.moved(primaries.iter().map(|post| lead.offset_to(post.place)).sum::<Offset>() / primaries.len() as f64);
+        let centre = lead.moved(
+            primaries.iter().map(|post| lead.offset_to(post.place)).sum::<Offset>() / primaries.len() as f64,
+        );
 
         let shifts = self.is_under_way(goal) && self.cursor == self.start.at;
         let from = self.chart.position(&self.cursor).filter(|_| shifts).cloned();
@@ -213,13 +278,16 @@ impl Plot<'_> {
         if from.is_none() {
             self.reach_holding_area(goal, &holding)?;
         }
-        let scouts_only = self.estimate.step().is_some_and(|step| matches!(step.activity, Activity::Scout(_)));
+        let scouts_only =
+            self.estimate.step().is_some_and(|step| matches!(step.activity, Activity::Scout(_)));
         let mut posts = Vec::new();
         for (slot, (&rank, primary)) in self.march.iter().zip(&primaries).enumerate() {
-            let spot_at = |name: &str| self.chart.place(name).map_or(centre, |place| place.spots[usize::from(rank)]);
+            let spot_at =
+                |name: &str| self.chart.place(name).map_or(centre, |place| place.spots[usize::from(rank)]);
             let spot = spot_at(&holding);
             let origin = from.as_ref().map_or(spot, |from| {
-                let is_back = scouts_only && self.estimate.previous.iter().any(|(old, _)| !old.march[..old.scouts].contains(&rank));
+                let is_back = scouts_only
+                    && self.estimate.previous.iter().any(|(old, _)| !old.march[..old.scouts].contains(&rank));
                 if is_back { spot_at(&from.holding) } else { from.posts[usize::from(rank)].points[0].place }
             });
             // A big unit follows in the tracks of its first few.
@@ -227,12 +295,17 @@ impl Plot<'_> {
             let way_in = self.covered_way(origin, primary.place, guide.map(|post| &post.way_in[..]));
             let way_out = match from {
                 None => way_in.iter().rev().copied().collect(),
-                Some(_) => self.covered_way(primary.place, spot, posts.first().map(|post: &Post| &post.way_out[..])),
+                Some(_) => {
+                    self.covered_way(primary.place, spot, posts.first().map(|post: &Post| &post.way_out[..]))
+                }
             };
             posts.push(Post { points: self.firing_points(primary, &site), way_in, way_out });
         }
-        let slot_of = |rank: usize| self.march.iter().position(|&it| usize::from(it) == rank).unwrap_or(posts.len() - 1);
-        let posts: Vec<_> = (0..self.estimate.roster.spots.len()).map(|rank| posts[slot_of(rank)].clone()).collect();
+        let slot_of = |rank: usize| {
+            self.march.iter().position(|&it| usize::from(it) == rank).unwrap_or(posts.len() - 1)
+        };
+        let posts: Vec<_> =
+            (0..self.estimate.roster.spots.len()).map(|rank| posts[slot_of(rank)].clone()).collect();
         self.eta_s += length_m(&posts[0].way_in) / self.creep_mps();
         let position = Position {
             is_chosen: ordered.is_none_or(|ordered| ordered.name != label),
@@ -254,13 +327,21 @@ impl Plot<'_> {
     /// Where there are too few good posts, the others wait nearby.
     fn add_reserves(&self, posts: &mut Vec<FiringPosition>, site: &FiringSite) {
         let best = posts[0];
-        for place in best.place.places_within(site.separation_m * (3 + site.count) as f64, site.separation_m) {
+        for place in best.place.places_within(site.separation_m * (3 + site.count) as f64, site.separation_m)
+        {
             if posts.len() == site.count {
                 return;
             }
             let clear = posts.iter().all(|post| post.place.distance_m(place) > 0.95 * site.separation_m);
-            if let Some(up) = self.setting.terrain.above_ground(place, 60.0).filter(|_| clear && self.is_free(place)) {
-                posts.push(FiringPosition { place, unmask_height_msl_m: up.height_msl_m, covered: false, ..best });
+            if let Some(up) =
+                self.setting.terrain.above_ground(place, 60.0).filter(|_| clear && self.is_free(place))
+            {
+                posts.push(FiringPosition {
+                    place,
+                    unmask_height_msl_m: up.height_msl_m,
+                    covered: false,
+                    ..best
+                });
             }
         }
         posts.resize(site.count, best);
@@ -270,10 +351,21 @@ impl Plot<'_> {
     fn firing_points(&self, primary: &FiringPosition, site: &FiringSite) -> Vec<FiringPoint> {
         let around = (0..8).map(|point| primary.place.moved(compass(point, 8) * SHIFT_M));
         let candidates = around.filter(|_| self.class() == Class::Helicopter).collect();
-        let others = self.setting.terrain.firing_positions(&FiringSite { candidates, separation_m: 50.0, count: 2, ..site.clone() });
-        let worthy = others.iter().enumerate().filter(|(at, other)| *at == 0 || other.covered >= primary.covered);
+        let others = self.setting.terrain.firing_positions(&FiringSite {
+            candidates,
+            separation_m: 50.0,
+            count: 2,
+            ..site.clone()
+        });
+        let worthy =
+            others.iter().enumerate().filter(|(at, other)| *at == 0 || other.covered >= primary.covered);
         let all = [primary].into_iter().chain(worthy.map(|(_, other)| other));
-        all.map(|it| FiringPoint { place: it.place, unmask_height_msl_m: it.unmask_height_msl_m, covered: it.covered }).collect()
+        all.map(|it| FiringPoint {
+            place: it.place,
+            unmask_height_msl_m: it.unmask_height_msl_m,
+            covered: it.covered,
+        })
+        .collect()
     }
 
     fn covered_way(&self, from: LatLon, to: LatLon, guide: Option<&[LatLon]>) -> Vec<LatLon> {
@@ -292,9 +384,12 @@ impl Plot<'_> {
             return last.name.clone();
         }
         let from = last.at;
-        let around = [1200.0, 1700.0, 2300.0].into_iter().flat_map(|m| (0..20).map(move |point| centre.moved(compass(point, 20) * m)));
+        let around = [1200.0, 1700.0, 2300.0]
+            .into_iter()
+            .flat_map(|m| (0..20).map(move |point| centre.moved(compass(point, 20) * m)));
         let rated = around.filter(|&place| self.is_free(place)).filter_map(|place| {
-            let cover_m = terrain.mask_height_msl_m(place, &self.hazards.watchers)? - terrain.height_msl_m(place)?;
+            let cover_m =
+                terrain.mask_height_msl_m(place, &self.hazards.watchers)? - terrain.height_msl_m(place)?;
             let behind_m = (place.distance_m(aim) - centre.distance_m(aim)).min(1000.0);
             let detour_m = from.distance_m(place) + place.distance_m(centre);
             let risk = if self.is_safe(place) { 0.0 } else { 5.0 };

@@ -9,7 +9,13 @@ use crate::roles::passage::{Passage, length_m};
 
 impl Plot<'_> {
     /// From the cursor to the place `to`, which becomes the cursor.
-    pub(super) fn draw_route(&mut self, goal: usize, ordered: Option<&Measure>, to: &str, pace: Pace) -> Result<(), Ending> {
+    pub(super) fn draw_route(
+        &mut self,
+        goal: usize,
+        ordered: Option<&Measure>,
+        to: &str,
+        pace: Pace,
+    ) -> Result<(), Ending> {
         let route = match self.route_to_keep(goal, ordered, to) {
             Some(route) => route,
             None => self.new_route(goal, ordered, to, pace)?,
@@ -21,7 +27,8 @@ impl Plot<'_> {
     }
 
     fn route_to_keep(&mut self, goal: usize, ordered: Option<&Measure>, to: &str) -> Option<Route> {
-        let (index, route) = self.old.routes.iter().enumerate().find(|(_, route)| route.goal == self.goals[goal].name)?;
+        let (index, route) =
+            self.old.routes.iter().enumerate().find(|(_, route)| route.goal == self.goals[goal].name)?;
         let under_way = self.estimate.step().filter(|step| step.activity == Activity::Travel(index));
         let mut way = Passage::join(&route.points, route.points[0]);
         let begins_here = under_way.is_some() && self.cursor == self.start.at;
@@ -29,7 +36,10 @@ impl Plot<'_> {
             way.along_m = self.estimate.along_m;
         }
         let lapsed = ordered.is_some() != route.is_ordered;
-        if route.to != to || lapsed || !(begins_here || (under_way.is_none() && route.from == self.gathering_place().name)) {
+        if route.to != to
+            || lapsed
+            || !(begins_here || (under_way.is_none() && route.from == self.gathering_place().name))
+        {
             return None;
         }
         let dangers = self.hazards.along(&way, height_agl_m(route.mode), &self.setting.terrain);
@@ -38,7 +48,9 @@ impl Plot<'_> {
             format!("the enemy can fire on {}", route.name)
         } else if let Some(area) = self.hazards.closed_on(&way).filter(|_| !route.crosses_closed) {
             format!("{area} closes across {}", route.name)
-        } else if !route.avoids.is_empty() && !route.avoids.iter().any(|old| is_among(old, &self.hazards.dangers)) {
+        } else if !route.avoids.is_empty()
+            && !route.avoids.iter().any(|old| is_among(old, &self.hazards.dangers))
+        {
             format!("the enemy that {} goes round is gone", route.name)
         } else {
             if let Some(step) = under_way {
@@ -52,7 +64,13 @@ impl Plot<'_> {
         None
     }
 
-    fn new_route(&mut self, goal: usize, ordered: Option<&Measure>, to: &str, pace: Pace) -> Result<Route, Ending> {
+    fn new_route(
+        &mut self,
+        goal: usize,
+        ordered: Option<&Measure>,
+        to: &str,
+        pace: Pace,
+    ) -> Result<Route, Ending> {
         let from = self.gathering_place().clone();
         let end = self.chart.place(to).map_or(from.at, |place| place.at);
         let mode = pace.mode.unwrap_or(FlightMode::Contour);
@@ -76,9 +94,15 @@ impl Plot<'_> {
                 if ordered.is_some() && dangers.is_empty() && closed.is_none() && on_the_map {
                     points.push(next);
                 } else {
-                    match self.setting.terrain.covered_route(&self.hazards.request(last, next, height_agl_m(mode))) {
+                    match self.setting.terrain.covered_route(&self.hazards.request(
+                        last,
+                        next,
+                        height_agl_m(mode),
+                    )) {
                         Ok(covered) => points.extend(&covered.points[1..]),
-                        Err(_) if self.estimate.committed && self.goals[goal].is_return() => points.push(next),
+                        Err(_) if self.estimate.committed && self.goals[goal].is_return() => {
+                            points.push(next)
+                        }
                         Err(why) => return Err(unachievable(why)),
                     }
                 }
@@ -94,7 +118,8 @@ impl Plot<'_> {
             Some(_) => "it is the ordered route".to_owned(),
             None => {
                 let request = self.hazards.request(from.at, end, height_agl_m(mode));
-                let [chosen, straight] = [&points, &direct].map(|way| self.setting.terrain.measure_route(way.clone(), &request));
+                let [chosen, straight] =
+                    [&points, &direct].map(|way| self.setting.terrain.measure_route(way.clone(), &request));
                 format!(
                     "the enemy would see {:.1} km of it, against {:.1} km of the straight line, which is {:.1} km shorter",
                     chosen.exposed_m / 1000.0,

@@ -34,21 +34,29 @@ pub(super) fn thinned<T: Copy>(all: &[T], most: usize) -> Vec<T> {
 impl Plot<'_> {
     /// Counts the step that has just ended as a search from the posts that took part.
     pub(super) fn record_search(&mut self, goal: usize) {
-        let (Some((briefing, _)), Some(step)) = (&self.estimate.previous, self.estimate.step()) else { return };
+        let (Some((briefing, _)), Some(step)) = (&self.estimate.previous, self.estimate.step()) else {
+            return;
+        };
         let (position, lookers) = match step.activity {
             Activity::Scout(position) => (position, &briefing.march[..briefing.scouts.min(1)]),
             Activity::Engage(position) => (position, &self.estimate.armed[..]),
             _ => return,
         };
         if self.estimate.step_is_over && self.is_under_way(goal) {
-            let posts = lookers.iter().take(12).map(|&rank| &briefing.chart.positions[position].posts[usize::from(rank)]);
-            let eyes = posts.map(|post| (post.points[0].place.at_msl(post.points[0].unmask_height_msl_m), self.estimate.now_s));
+            let posts = lookers
+                .iter()
+                .take(12)
+                .map(|&rank| &briefing.chart.positions[position].posts[usize::from(rank)]);
+            let eyes = posts.map(|post| {
+                (post.points[0].place.at_msl(post.points[0].unmask_height_msl_m), self.estimate.now_s)
+            });
             self.goals[goal].searched_from.extend(eyes);
         }
     }
 
     pub(super) fn quarry(&self, goal: &Goal, area: &Measure, share: f64) -> Result<Quarry, Ending> {
-        let (ledger, order, terrain) = (&self.estimate.ledger, &self.estimate.tasking.order, &self.setting.terrain);
+        let (ledger, order, terrain) =
+            (&self.estimate.ledger, &self.estimate.tasking.order, &self.setting.terrain);
         let tally = ledger.tally(area, order, &self.setting.catalogue);
         if tally.meets(share) {
             return Err((Outcome::Achieved, tally.words()));
@@ -62,14 +70,16 @@ impl Plot<'_> {
             eyes.any(|&(eye, _)| eye.range_m(at) < sight_m && terrain.sees(eye, at) == Some(true))
         };
         let unseen = |places: Vec<LatLon>, since_s: f64| -> (Vec<Geodetic>, f64) {
-            let all: Vec<_> = places.into_iter().filter_map(|place| terrain.above_ground(place, TARGET_M)).collect();
+            let all: Vec<_> =
+                places.into_iter().filter_map(|place| terrain.above_ground(place, TARGET_M)).collect();
             let unseen: Vec<_> = all.iter().copied().filter(|&at| !seen_since(at, since_s)).collect();
             let share = unseen.len() as f64 / all.len().max(1) as f64;
             (unseen, share)
         };
 
         let (_, enemy) = ledger.enemy_of(area, order, &self.setting.catalogue);
-        let alive = enemy.into_iter().filter(|entry| !entry.contact.destroyed && !ledger.is_immune(entry.contact.id));
+        let alive =
+            enemy.into_iter().filter(|entry| !entry.contact.destroyed && !ledger.is_immune(entry.contact.id));
         let (missing, there): (Vec<_>, Vec<_>) =
             alive.partition(|entry| seen_since(entry.contact.at.raised(TARGET_M), entry.known_s + LOOK_S));
         let known: Vec<_> = there.iter().map(|entry| entry.contact.at.raised(TARGET_M)).collect();
@@ -77,10 +87,15 @@ impl Plot<'_> {
         let mut beyond = false;
         let (centre, radius_m) = (area.shape.centre(), radius_m(&area.shape));
         let inside = |&place: &LatLon| matches!(area.shape, Shape::Point(_)) || area.shape.contains(place);
-        let (core, core_unseen) = unseen(centre.places_within(radius_m, radius_m / 6.01).filter(inside).collect(), f64::MIN);
+        let (core, core_unseen) =
+            unseen(centre.places_within(radius_m, radius_m / 6.01).filter(inside).collect(), f64::MIN);
         if tally.destroyed + known.len() < tally.needed(share) {
             let around = thinned(&missing, 6).into_iter().flat_map(|entry| {
-                unseen(entry.contact.at.place.places_within(SLIPPED_M, SLIPPED_M / 2.01).collect(), entry.known_s).0
+                unseen(
+                    entry.contact.at.place.places_within(SLIPPED_M, SLIPPED_M / 2.01).collect(),
+                    entry.known_s,
+                )
+                .0
             });
             let mut hidden: Vec<_> = around.collect();
             if hidden.is_empty() && core_unseen > SEARCHED {
@@ -88,9 +103,13 @@ impl Plot<'_> {
             }
             // An area that has shown nobody is left sooner for the ground around it.
             let deserted = tally.seen == 0 && core_unseen < 0.25;
-            if (hidden.is_empty() || deserted) && known.is_empty() && goal.positions_beyond < MOST_POSITIONS_BEYOND {
+            if (hidden.is_empty() || deserted)
+                && known.is_empty()
+                && goal.positions_beyond < MOST_POSITIONS_BEYOND
+            {
                 let wide_m = radius_m + SEARCH_M;
-                let (ring, ring_unseen) = unseen(centre.places_within(wide_m, wide_m / 5.01).collect(), f64::MIN);
+                let (ring, ring_unseen) =
+                    unseen(centre.places_within(wide_m, wide_m / 5.01).collect(), f64::MIN);
                 if ring_unseen > 0.15 {
                     (hidden, beyond) = (ring, true);
                 }
@@ -105,7 +124,13 @@ impl Plot<'_> {
         Err(if tally.seen == 0 && core_unseen < 0.25 {
             (Outcome::Irrelevant, format!("a search found no enemy in or around {}", area.name))
         } else if found_all && tally.destroyed as f64 >= share * tally.seen as f64 - 1e-9 {
-            (Outcome::Achieved, format!("{} of {} targets destroyed, and a search found no more", tally.destroyed, tally.seen))
+            (
+                Outcome::Achieved,
+                format!(
+                    "{} of {} targets destroyed, and a search found no more",
+                    tally.destroyed, tally.seen
+                ),
+            )
         } else {
             unachievable(format!("{}, and the rest could not be found", tally.words()))
         })
@@ -114,10 +139,15 @@ impl Plot<'_> {
     /// How far off the crews can make out the enemy that is reported there.
     pub(super) fn sight_m(&self, area: &Measure) -> f64 {
         let catalogue = &self.setting.catalogue;
-        let near = |report: &&sortie_ops_orders::EnemyReport| report.at.shape.centre().distance_m(area.shape.centre()) < radius_m(&area.shape) + 500.0;
+        let near = |report: &&sortie_ops_orders::EnemyReport| {
+            report.at.shape.centre().distance_m(area.shape.centre()) < radius_m(&area.shape) + 500.0
+        };
         let most = self.estimate.tasking.order.enemy.iter().filter(near).max_by_key(|report| report.count);
         let signature = most.map_or(0.9, |report| catalogue[report.platform].signature.min(1.0));
         let armed = self.platforms().filter(|platform| !platform.loads.is_empty());
-        signature * armed.map(|platform| self.setting.environment.range_m(&platform.sensor)).fold(f64::MAX, f64::min)
+        signature
+            * armed
+                .map(|platform| self.setting.environment.range_m(&platform.sensor))
+                .fold(f64::MAX, f64::min)
     }
 }

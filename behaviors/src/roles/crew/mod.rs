@@ -116,7 +116,10 @@ impl Crew {
         };
         if let Some((briefing, step)) = self.plan() {
             let (step, order) = (&briefing.steps[step], &briefing.tasking.order.id);
-            let why = self.solo.as_ref().map_or_else(|| format!("it is part of the plan for {order}"), |solo| solo.why().into());
+            let why = self
+                .solo
+                .as_ref()
+                .map_or_else(|| format!("it is part of the plan for {order}"), |solo| solo.why().into());
             explanation.doing.insert(0, (step.words.clone(), why));
             if self.team.leads() && self.part.done {
                 let operator = step.operator();
@@ -146,7 +149,9 @@ impl Crew {
                 self.note_order(is_new, now_s);
                 self.summoned_s = directive.wants_report.then_some(now_s).or(self.summoned_s);
             }
-            Body::Report(Report::Status { .. }) => (self.summoned_s, self.commander.wants_report) = (None, false),
+            Body::Report(Report::Status { .. }) => {
+                (self.summoned_s, self.commander.wants_report) = (None, false)
+            }
             Body::Report(Report::RadioCheck) => {}
         }
     }
@@ -169,7 +174,14 @@ impl Crew {
         }
     }
 
-    pub fn decide(&mut self, now_s: f64, setting: &Setting, own: &Own, percepts: &Percepts, out: &mut Outbox) -> Controls {
+    pub fn decide(
+        &mut self,
+        now_s: f64,
+        setting: &Setting,
+        own: &Own,
+        percepts: &Percepts,
+        out: &mut Outbox,
+    ) -> Controls {
         let platform = &setting.catalogue[self.roster.platform(self.rank)];
         self.strain.pass(now_s - self.decided_s, self.is_busy(), percepts.alarms.len());
         self.decided_s = now_s;
@@ -190,7 +202,16 @@ impl Crew {
 
     fn post<'a>(&'a self, now_s: f64, setting: &'a Setting, own: &'a Own<'a>) -> Post<'a> {
         let Self { roster, picture, ledger, part, bingo_s, .. } = self;
-        Post { now_s, setting, roster, own, picture, ledger, along_m: part.along_m(), bingo: bingo_s.is_some() }
+        Post {
+            now_s,
+            setting,
+            roster,
+            own,
+            picture,
+            ledger,
+            along_m: part.along_m(),
+            bingo: bingo_s.is_some(),
+        }
     }
 
     /// A leader who hears nobody decides nothing, for it may be the one who is deaf.
@@ -201,7 +222,16 @@ impl Crew {
             return;
         }
         let Self { roster, picture, ledger, part, bingo_s, commander, team, .. } = self;
-        let post = Post { now_s, setting, roster, own, picture, ledger, along_m: part.along_m(), bingo: bingo_s.is_some() };
+        let post = Post {
+            now_s,
+            setting,
+            roster,
+            own,
+            picture,
+            ledger,
+            along_m: part.along_m(),
+            bingo: bingo_s.is_some(),
+        };
         if let Some((version, status)) = commander.conduct(team, &post, out) {
             self.summoned_s = None;
             self.send(Body::Report(Report::Status { version, status }), out);
@@ -212,7 +242,12 @@ impl Crew {
     fn work(&mut self, now_s: f64, setting: &Setting, own: &Own, percepts: &Percepts, out: &mut Outbox) {
         let plan = self.plan().map(|(briefing, step)| (Arc::clone(briefing), step));
         let is_scout = self.team.role_of(self.rank) == SCOUT.id;
-        let duty = plan.as_ref().map(|(briefing, step)| Duty { briefing, step: &briefing.steps[*step], rank: self.rank, is_scout });
+        let duty = plan.as_ref().map(|(briefing, step)| Duty {
+            briefing,
+            step: &briefing.steps[*step],
+            rank: self.rank,
+            is_scout,
+        });
         let has_way = duty.is_some_and(|duty| duty.way().is_some());
         if self.part.key != duty.map(|duty| duty.step.key) || has_way != self.part.passage.is_some() {
             self.part = Part::begin(duty, own.at.place, now_s);
@@ -224,7 +259,10 @@ impl Crew {
             self.controls.attention.focus = None;
         }
         let crew = self.roster.crew;
-        let temperament = Temperament { commitment: crew.commitment, reconsider_s: crew.reconsider_s * self.strain.slowness() };
+        let temperament = Temperament {
+            commitment: crew.commitment,
+            reconsider_s: crew.reconsider_s * self.strain.slowness(),
+        };
         let s = &mut Situation {
             now_s,
             setting,
@@ -263,7 +301,11 @@ impl Crew {
             for note in &out.notes[noted..] {
                 if let Note::OperatorStarted { operator, .. } = note {
                     // The others can guess it from the plan, and seldom need to.
-                    self.team.offer(Fact::Doing(operator.to_string()), Worth { unknown: 0.3, matters: 0.1, stakes: 2.0 }, now_s);
+                    self.team.offer(
+                        Fact::Doing(operator.to_string()),
+                        Worth { unknown: 0.3, matters: 0.1, stakes: 2.0 },
+                        now_s,
+                    );
                 }
             }
         }

@@ -13,16 +13,34 @@ const THERE_M: f64 = 40.0;
 const AT_REST_MPS: f64 = 4.0;
 
 impl Crew {
-    pub(super) fn perceive(&mut self, now_s: f64, setting: &Setting, own: &Own, percepts: &Percepts, out: &mut Outbox) {
+    pub(super) fn perceive(
+        &mut self,
+        now_s: f64,
+        setting: &Setting,
+        own: &Own,
+        percepts: &Percepts,
+        out: &mut Outbox,
+    ) {
         let catalogue = &setting.catalogue;
         let flies = catalogue[self.roster.platform(self.rank)].class.flies();
         let shooters = percepts.alarms.iter().filter_map(|alarm| alarm.shooter.as_ref());
         let lased = percepts.spots.iter().filter(|spot| spot.is_offered).map(|spot| (&spot.target, false));
-        for (contact, seen) in percepts.contacts.iter().map(|it| (it, true)).chain(shooters.map(|it| (it, false))).chain(lased) {
-            let Some(news) = self.learn(*contact, now_s, seen, setting).filter(|_| contact.stance == Stance::Hostile) else { continue };
+        for (contact, seen) in
+            percepts.contacts.iter().map(|it| (it, true)).chain(shooters.map(|it| (it, false))).chain(lased)
+        {
+            let Some(news) =
+                self.learn(*contact, now_s, seen, setting).filter(|_| contact.stance == Stance::Hostile)
+            else {
+                continue;
+            };
             if news == News::Found && self.is_busy() {
                 let (platform, at) = (catalogue[contact.platform].name.clone(), contact.at.place);
-                out.notes.push(Note::Sighted { contact: contact.id, platform, lat: at.lat_deg, lon: at.lon_deg });
+                out.notes.push(Note::Sighted {
+                    contact: contact.id,
+                    platform,
+                    lat: at.lat_deg,
+                    lon: at.lon_deg,
+                });
             }
             let threat = if catalogue.reach_m(contact.platform, flies) > 2000.0 { 4.0 } else { 1.0 };
             let worth = match news {
@@ -35,13 +53,18 @@ impl Crew {
             }
         }
         if percepts.swept {
-            self.picture.forget(|track| catalogue[track.contact.platform].class.flies() && now_s - track.known_s > AIR_MEMORY_S);
+            self.picture.forget(|track| {
+                catalogue[track.contact.platform].class.flies() && now_s - track.known_s > AIR_MEMORY_S
+            });
             self.watch_mates(now_s, percepts);
         }
         let aim = self.controls.aim.map(|aim| aim.target);
         self.picture.trim(|track: &Track| match track.is_live_enemy() {
             _ if aim == Some(track.contact.id) => 1e6,
-            true => 3.0 * catalogue.reach_m(track.contact.platform, flies) - own.distance_m(track.contact.at.place),
+            true => {
+                3.0 * catalogue.reach_m(track.contact.platform, flies)
+                    - own.distance_m(track.contact.at.place)
+            }
             false => -1e6 - (now_s - track.known_s),
         });
         self.assess_fire(now_s, own);
@@ -50,10 +73,12 @@ impl Crew {
     fn learn(&mut self, contact: Contact, now_s: f64, seen: bool, setting: &Setting) -> Option<News> {
         let news = self.picture.learn(contact, now_s, seen);
         let believed = self.picture.get(contact.id).map_or(contact, |track| track.contact);
-        let on_the_ground = contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
+        let on_the_ground =
+            contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
         if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground) {
             let mut areas = briefing.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape));
-            if areas.any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M) {
+            if areas.any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
+            {
                 self.ledger.record(believed, now_s);
             }
         }
@@ -75,16 +100,24 @@ impl Crew {
 
     /// Counts a missile against a target that is seen to have lived through it.
     fn assess_fire(&mut self, now_s: f64, own: &Own) {
-        if own.missile_flying || std::mem::replace(&mut self.missiles_fired, own.missiles_fired) == own.missiles_fired {
+        if own.missile_flying
+            || std::mem::replace(&mut self.missiles_fired, own.missiles_fired) == own.missiles_fired
+        {
             return;
         }
         let track = self.controls.aim.and_then(|aim| self.picture.get(aim.target));
-        if let Some(target) = track.filter(|it| it.is_live_enemy() && it.seen_within(0.3, now_s)).map(|it| it.contact.id) {
+        if let Some(target) =
+            track.filter(|it| it.is_live_enemy() && it.seen_within(0.3, now_s)).map(|it| it.contact.id)
+        {
             let missiles = self.ledger.missiles_survived(target, Some(self.rank)).saturating_add(1);
             self.ledger.record_survival(target, self.rank, missiles);
             // One miss is luck. It matters more with each that follows.
             let matters = (f64::from(self.ledger.missiles_survived(target, None)) / 4.0).min(1.0);
-            self.team.offer(Fact::Survived { target, by: self.rank, missiles }, Worth { unknown: 1.0, matters, stakes: 6.0 }, now_s);
+            self.team.offer(
+                Fact::Survived { target, by: self.rank, missiles },
+                Worth { unknown: 1.0, matters, stakes: 6.0 },
+                now_s,
+            );
         }
     }
 
@@ -95,7 +128,8 @@ impl Crew {
                 self.team.see_lost(mate.rank, now_s);
             } else if let Some((briefing, step)) = &plan {
                 let duty = Duty { briefing, step: &briefing.steps[*step], rank: mate.rank, is_scout: false };
-                let there = mate.velocity.norm() < AT_REST_MPS && duty.spot().is_some_and(|spot| spot.distance_m(mate.place) < THERE_M);
+                let there = mate.velocity.norm() < AT_REST_MPS
+                    && duty.spot().is_some_and(|spot| spot.distance_m(mate.place) < THERE_M);
                 let is_done = match duty.step.activity {
                     Activity::TakeOff => !mate.landed,
                     Activity::Land(_) => there && mate.landed,
@@ -113,12 +147,19 @@ impl Crew {
     /// Says that its part is done, unless the leader can see so. What it saw of the enemy goes with the word.
     pub(super) fn finish_part(&mut self, now_s: f64, percepts: &Percepts) {
         const MOST_FINDINGS: usize = 32;
-        let looked = self.plan().is_some_and(|(it, step)| matches!(it.steps[step].activity, Activity::Scout(_) | Activity::Engage(_)));
+        let looked = self.plan().is_some_and(|(it, step)| {
+            matches!(it.steps[step].activity, Activity::Scout(_) | Activity::Engage(_))
+        });
         let seen = self.picture.tracks().iter().filter(|track| track.is_enemy() && track.seen_s.is_some());
-        let findings = looked.then(|| Fact::Seen(seen.map(|track| track.contact).take(MOST_FINDINGS).collect()));
+        let findings =
+            looked.then(|| Fact::Seen(seen.map(|track| track.contact).take(MOST_FINDINGS).collect()));
         let in_view = !looked && percepts.mates.iter().any(|mate| mate.rank == self.team.leader());
         // The whole team waits on a look, so that is worth breaking radio silence for.
-        let worth = Worth { unknown: if in_view { 0.1 } else { 1.0 }, matters: 1.0, stakes: if looked { 12.0 } else { 6.0 } };
+        let worth = Worth {
+            unknown: if in_view { 0.1 } else { 1.0 },
+            matters: 1.0,
+            stakes: if looked { 12.0 } else { 6.0 },
+        };
         self.team.finish_part(worth, findings, now_s);
     }
 }

@@ -94,10 +94,15 @@ impl Crew {
             return self.go_alone(true, now_s, setting, own, out);
         }
         let platform = &setting.catalogue[self.roster.platform(self.rank)];
-        let Some((briefing, step)) = self.plan().filter(|_| platform.class == Class::Helicopter && !own.landed) else { return };
+        let Some((briefing, step)) =
+            self.plan().filter(|_| platform.class == Class::Helicopter && !own.landed)
+        else {
+            return;
+        };
         let going_home = briefing.goals.get(briefing.steps[step].goal).is_none_or(|goal| goal.is_return());
         let home_s = 1.5 * own.distance_m(self.roster.home) / platform.mobility.cruise_mps + 180.0;
-        let to_get_home = RESERVE + home_s / platform.mobility.endurance_s * if own.leaking { 3.0 } else { 1.0 };
+        let to_get_home =
+            RESERVE + home_s / platform.mobility.endurance_s * if own.leaking { 3.0 } else { 1.0 };
         let bingo = briefing.tasking.order.bingo_fuel.unwrap_or(BINGO_FUEL).max(to_get_home);
         if own.fuel > bingo || going_home {
             return;
@@ -129,17 +134,23 @@ impl Crew {
     pub(super) fn note_changes(&mut self, out: &mut Outbox) {
         for change in self.team.poll_changes().into_iter().filter(|_| self.team.leads()) {
             let name = |rank| self.roster.name(rank).to_owned();
-            let left_out = |rank, why: &'static str| Note::MemberLeftOut { member: name(rank), why: why.into() };
+            let left_out =
+                |rank, why: &'static str| Note::MemberLeftOut { member: name(rank), why: why.into() };
             out.notes.push(match change {
                 Change::Silent(rank) => left_out(rank, "it does not answer"),
                 Change::Lost(rank) => left_out(rank, "it was seen destroyed"),
                 Change::Withdrew(rank) => left_out(rank, "it has withdrawn"),
                 Change::Rejoined(rank) => Note::MemberRejoined { member: name(rank) },
-                Change::TookOver { leader_lost: true } => Note::TookCommand { why: "the leader is gone".into() },
-                Change::TookOver { leader_lost: false } => Note::TookCommand { why: "the leader does not answer".into() },
-                Change::Reassigned(rank, role) => {
-                    Note::RoleReassigned { role: if role == SCOUT.id { SCOUT } else { GUN }.name.into(), to: name(rank) }
+                Change::TookOver { leader_lost: true } => {
+                    Note::TookCommand { why: "the leader is gone".into() }
                 }
+                Change::TookOver { leader_lost: false } => {
+                    Note::TookCommand { why: "the leader does not answer".into() }
+                }
+                Change::Reassigned(rank, role) => Note::RoleReassigned {
+                    role: if role == SCOUT.id { SCOUT } else { GUN }.name.into(),
+                    to: name(rank),
+                },
             });
         }
     }

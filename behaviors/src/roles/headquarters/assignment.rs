@@ -55,7 +55,12 @@ impl Assignment {
             heard_s: now_s,
             sent_s: f64::MIN,
             calling_since_s: None,
-            tasking: Arc::new(Tasking { version: 0, order, retasked: 0, constraints: Constraints::default() }),
+            tasking: Arc::new(Tasking {
+                version: 0,
+                order,
+                retasked: 0,
+                constraints: Constraints::default(),
+            }),
         }
     }
 
@@ -147,7 +152,11 @@ impl Assignment {
             Some(Status::Planned(_)) => self.executing,
             Some(_) => now_s - self.heard_s > QUIET_S * reticence,
         };
-        let pause_s = if self.status == Some(Status::Preparing) && now_s - self.heard_s < 20.0 { 20.0 } else { REPEAT_S };
+        let pause_s = if self.status == Some(Status::Preparing) && now_s - self.heard_s < 20.0 {
+            20.0
+        } else {
+            REPEAT_S
+        };
         if !wants_word || now_s - self.sent_s < pause_s {
             return;
         }
@@ -162,12 +171,17 @@ impl Assignment {
 
     /// Applies the operator's ruling to the backbrief. True if that has it planned again.
     fn rule(&mut self, order: &str, out: &mut Outbox) -> bool {
-        let (Some(approved), Some(backbrief)) = (self.ruling.take(), self.backbrief().cloned()) else { return false };
+        let (Some(approved), Some(backbrief)) = (self.ruling.take(), self.backbrief().cloned()) else {
+            return false;
+        };
         self.approved = approved;
         if approved {
             out.notes.push(Note::BackbriefApproved { order: order.into() });
         } else {
-            out.notes.push(Note::BackbriefRejected { order: order.into(), why: "the operator wants another plan".into() });
+            out.notes.push(Note::BackbriefRejected {
+                order: order.into(),
+                why: "the operator wants another plan".into(),
+            });
             let constraints = &mut self.change().constraints;
             constraints.shun.extend(backbrief.chosen);
             let chosen = backbrief.stands.iter().filter(|stand| stand.is_chosen);
@@ -181,7 +195,8 @@ impl Assignment {
         // A successor may never have heard the order, so it goes with every call until the plan is in hand.
         let in_hand = matches!(self.status, Some(Status::UnderWay(_) | Status::Concluded { .. }));
         let tasking = (wants_report && !in_hand).then(|| self.tasking.clone());
-        let body = Body::Directive(Directive { version: *version, tasking, execute: self.executing, wants_report });
+        let body =
+            Body::Directive(Directive { version: *version, tasking, execute: self.executing, wants_report });
         out.messages.push(Message { unit: order.to.clone(), net: order.net.clone(), body });
         if wants_report {
             self.sent_s = now_s;

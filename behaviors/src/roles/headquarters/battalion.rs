@@ -36,7 +36,8 @@ pub(super) fn divide(order: &Order) -> Vec<Order> {
     let hands = order.tasks.iter().filter(|task| is_attack(task)).count().clamp(1, companies);
     let part = |(company, unit): (usize, &str)| {
         let mut turns = (0..hands).cycle();
-        let tasks = order.tasks.iter().filter(|task| !is_attack(task) || turns.next() == Some(company % hands));
+        let tasks =
+            order.tasks.iter().filter(|task| !is_attack(task) || turns.next() == Some(company % hands));
         Order {
             id: format!("{}/{unit}", order.id),
             to: unit.into(),
@@ -63,7 +64,8 @@ impl Battalion {
     pub fn has_work(&self, assignments: &[Assignment]) -> bool {
         let parts = &assignments[self.parts.clone()];
         let all_in = parts.iter().all(|part| part.backbrief().is_some() || part.is_over());
-        (all_in && parts.iter().any(|part| part.contested)) || (!self.concluded && parts.iter().all(|part| part.conclusion().is_some()))
+        (all_in && parts.iter().any(|part| part.contested))
+            || (!self.concluded && parts.iter().all(|part| part.conclusion().is_some()))
     }
 
     pub fn decide(&mut self, assignments: &mut [Assignment], out: &mut Outbox) {
@@ -83,7 +85,8 @@ impl Battalion {
 
     fn negotiate(&mut self, parts: &mut [Assignment], out: &mut Outbox) {
         self.round += 1;
-        let mut plans: Vec<_> = parts.iter().enumerate().filter_map(|(at, part)| Company::of(at, part)).collect();
+        let mut plans: Vec<_> =
+            parts.iter().enumerate().filter_map(|(at, part)| Company::of(at, part)).collect();
         let mut clashes = share_targets(&mut plans);
         for junior in 1..plans.len() {
             let (seniors, rest) = plans.split_at_mut(junior);
@@ -92,12 +95,18 @@ impl Battalion {
         }
         let verdict = match clashes.len() {
             0 => "the plans agree".to_owned(),
-            left if self.round == ROUNDS => format!("{left} clashes remain, and the companies must keep apart by sight"),
+            left if self.round == ROUNDS => {
+                format!("{left} clashes remain, and the companies must keep apart by sight")
+            }
             found => format!("{found} clashes, so the companies plan again"),
         };
         let settled = clashes.is_empty() || self.round == ROUNDS;
         let notes = clashes.into_iter().chain([verdict]);
-        out.notes.extend(notes.map(|text| Note::Negotiation { order: self.order.id.clone(), round: self.round, text }));
+        out.notes.extend(notes.map(|text| Note::Negotiation {
+            order: self.order.id.clone(),
+            round: self.round,
+            text,
+        }));
         if settled {
             parts.iter_mut().for_each(|part| part.contested = false);
             return;
@@ -120,7 +129,8 @@ struct Company {
 
 impl Company {
     fn of(part: usize, assignment: &Assignment) -> Option<Self> {
-        let (name, constraints) = (assignment.tasking.order.to.clone(), assignment.tasking.constraints.clone());
+        let (name, constraints) =
+            (assignment.tasking.order.to.clone(), assignment.tasking.constraints.clone());
         Some(Self { part, name, plan: assignment.backbrief()?.clone(), constraints })
     }
 
@@ -141,7 +151,10 @@ impl Company {
                 && !self.constraints.keep_off.contains(&circle)
             {
                 self.constraints.keep_off.push(circle);
-                clashes.push(format!("{}'s {} overlaps {}'s {}, so {0} is to keep off it", self.name, mine.name, senior.name, theirs.name));
+                clashes.push(format!(
+                    "{}'s {} overlaps {}'s {}, so {0} is to keep off it",
+                    self.name, mine.name, senior.name, theirs.name
+                ));
             }
         }
         clashes
@@ -161,7 +174,10 @@ impl Company {
         let mut delays = delays.take_while(|&delay_s| delay_s <= LONGEST_DELAY_S);
         let delay_s = delays.find(|&delay_s| !seniors.iter().any(|senior| meets(&senior, delay_s)))?;
         self.constraints.delay_s = delay_s;
-        Some(format!("{} would meet {} on its route, so it is to set out {delay_s:.0} s late", self.name, met.name))
+        Some(format!(
+            "{} would meet {} on its route, so it is to set out {delay_s:.0} s late",
+            self.name, met.name
+        ))
     }
 }
 
@@ -169,28 +185,46 @@ impl Company {
 fn share_targets(plans: &mut [Company]) -> Vec<String> {
     let area_of = |company: &Company| company.plan.stands.iter().find_map(|stand| stand.fires_into.clone());
     let mut clashes = Vec::new();
-    while let Some(area) = plans.iter().filter(|it| it.constraints.sector.is_none()).filter_map(area_of).find(|area| {
-        plans.iter().filter(|other| area_of(other).as_ref() == Some(area)).count() > 1
-    }) {
-        let mut sharers: Vec<_> = plans.iter_mut().filter(|company| area_of(company).as_ref() == Some(&area)).collect();
+    while let Some(area) = plans
+        .iter()
+        .filter(|it| it.constraints.sector.is_none())
+        .filter_map(area_of)
+        .find(|area| plans.iter().filter(|other| area_of(other).as_ref() == Some(area)).count() > 1)
+    {
+        let mut sharers: Vec<_> =
+            plans.iter_mut().filter(|company| area_of(company).as_ref() == Some(&area)).collect();
         let count = sharers.len().min(255) as u8;
-        (0..count).cycle().zip(&mut sharers).for_each(|(slice, company)| company.constraints.sector = Some((slice, count)));
+        (0..count)
+            .cycle()
+            .zip(&mut sharers)
+            .for_each(|(slice, company)| company.constraints.sector = Some((slice, count)));
         let names: Vec<_> = sharers.iter().map(|company| company.name.as_str()).collect();
-        clashes.push(format!("{} all fire into {area}, so each gets a sector, from west to east", names.join(", ")));
+        clashes.push(format!(
+            "{} all fire into {area}, so each gets a sector, from west to east",
+            names.join(", ")
+        ));
     }
     clashes
 }
 
 /// Companies with the same attacks count the same enemy, so one that has seen it destroyed speaks for all.
 fn conclude(parts: &[Assignment]) -> (Outcome, String) {
-    let outcome_of = |part: &Assignment| part.conclusion().map_or(Outcome::Unfinished, |(outcome, _)| outcome);
+    let outcome_of =
+        |part: &Assignment| part.conclusion().map_or(Outcome::Unfinished, |(outcome, _)| outcome);
     let best = |part: &Assignment| {
         let tasks = &part.tasking.order.tasks;
         let attacks = tasks.iter().any(|task| matches!(task, Task::AttackByFire { .. }));
         let mut partners = parts.iter().filter(|other| attacks && other.tasking.order.tasks == *tasks);
-        if partners.any(|other| outcome_of(other) == Outcome::Achieved) { Outcome::Achieved } else { outcome_of(part) }
+        if partners.any(|other| outcome_of(other) == Outcome::Achieved) {
+            Outcome::Achieved
+        } else {
+            outcome_of(part)
+        }
     };
-    let outcome = [Outcome::Unachievable, Outcome::Achieved].into_iter().find(|&wanted| parts.iter().any(|part| best(part) == wanted));
-    let reasons = parts.iter().filter_map(|part| Some(format!("{}: {}", part.tasking.order.to, part.conclusion()?.1)));
+    let outcome = [Outcome::Unachievable, Outcome::Achieved]
+        .into_iter()
+        .find(|&wanted| parts.iter().any(|part| best(part) == wanted));
+    let reasons =
+        parts.iter().filter_map(|part| Some(format!("{}: {}", part.tasking.order.to, part.conclusion()?.1)));
     (outcome.unwrap_or(Outcome::Irrelevant), reasons.collect::<Vec<_>>().join("; "))
 }

@@ -70,22 +70,35 @@ impl Headquarters {
         let shared = self.battalions.iter_mut().find(|battalion| battalion.order.id == frago.order);
         let mut parts = shared.map(|battalion| battalion.amend(frago).into_iter());
         for assignment in self.under(&frago.order) {
-            let tasks = parts.as_mut().and_then(Iterator::next).filter(|_| !frago.tasks.is_empty()).map(|part| part.tasks);
+            let tasks = parts
+                .as_mut()
+                .and_then(Iterator::next)
+                .filter(|_| !frago.tasks.is_empty())
+                .map(|part| part.tasks);
             assignment.amend(&Frago { tasks: tasks.unwrap_or_else(|| frago.tasks.clone()), ..frago.clone() });
         }
     }
 
+    pub fn has_orders(&self) -> bool {
+        !self.assignments.is_empty()
+    }
+
     /// Whether anything is still to come of its orders, without another word from the operator.
     pub fn is_busy(&self) -> bool {
-        let in_hand = self.queues.values().map(|queue| &self.assignments[queue[0]]);
-        in_hand.clone().any(Assignment::is_live)
-            || self.assignments.iter().any(|next| next.is_due(f64::MAX) && !next.is_issued())
-                && !in_hand.clone().any(|held| held.is_due(f64::MAX))
+        let has_work = |queue: &Vec<usize>| {
+            let (held, mut rest) = (&self.assignments[queue[0]], queue[1..].iter());
+            // An order whose time will come goes ahead of one that waits to be released.
+            held.is_live()
+                || (!held.is_due(f64::MAX) && rest.any(|&next| self.assignments[next].is_due(f64::MAX)))
+        };
+        self.queues.values().any(has_work)
             || self.battalions.iter().any(|battalion| battalion.has_work(&self.assignments))
     }
 
     pub fn hear(&mut self, message: &Message, now_s: f64, out: &mut Outbox) {
-        let (Body::Report(report), Some(queue)) = (&message.body, self.queues.get(&message.unit)) else { return };
+        let (Body::Report(report), Some(queue)) = (&message.body, self.queues.get(&message.unit)) else {
+            return;
+        };
         let assignment = &mut self.assignments[queue[0]];
         match report {
             Report::RadioCheck => assignment.send(false, now_s, out),

@@ -156,7 +156,11 @@ pub struct Duty<'a> {
 
 impl<'a> Duty<'a> {
     pub fn route(&self) -> Option<&'a Route> {
-        if let Activity::Travel(route) = self.step.activity { self.briefing.chart.routes.get(route) } else { None }
+        if let Activity::Travel(route) = self.step.activity {
+            self.briefing.chart.routes.get(route)
+        } else {
+            None
+        }
     }
 
     pub fn position(&self) -> Option<&'a Position> {

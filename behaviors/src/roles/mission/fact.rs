@@ -9,7 +9,11 @@ use crate::reasoning::teamwork::{self, Rank};
 pub enum Fact {
     Seen(Vec<Contact>),
     /// The target has lived through this many of one crew's missiles.
-    Survived { target: ContactId, by: Rank, missiles: u8 },
+    Survived {
+        target: ContactId,
+        by: Rank,
+        missiles: u8,
+    },
     /// The speaker is down to bingo fuel.
     Bingo,
     /// What the speaker has begun to do.

@@ -64,7 +64,8 @@ impl Ledger {
         match self.entries.get_mut(&contact.id) {
             Some(entry) => (entry.contact, entry.known_s) = (contact, now_s),
             None if has_room => {
-                self.entries.insert(contact.id, Entry { contact, known_s: now_s, first_at: contact.at.place });
+                self.entries
+                    .insert(contact.id, Entry { contact, known_s: now_s, first_at: contact.at.place });
             }
             None => {}
         }
@@ -78,7 +79,9 @@ impl Ledger {
 
     pub fn missiles_survived(&self, target: ContactId, by: Option<Rank>) -> u8 {
         let shooters = self.survived.get(&target).into_iter().flatten();
-        shooters.filter(|&&(rank, _)| by.is_none_or(|by| by == rank)).fold(0, |sum, &(_, n)| n.saturating_add(sum))
+        shooters
+            .filter(|&&(rank, _)| by.is_none_or(|by| by == rank))
+            .fold(0, |sum, &(_, n)| n.saturating_add(sum))
     }
 
     pub fn is_immune(&self, target: ContactId) -> bool {
@@ -89,11 +92,15 @@ impl Ledger {
     pub fn enemy_of(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> (usize, Vec<&Entry>) {
         let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
         let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
-        let reports = reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
+        let reports =
+            reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
         let reported = reports.map(|report| report.count as usize).sum::<usize>();
         let within = |margin_m: f64| -> Vec<&Entry> {
             let near = |place: LatLon| place.distance_m(centre) <= radius_m + margin_m;
-            self.entries.values().filter(|entry| near(entry.first_at) || near(entry.contact.at.place)).collect()
+            self.entries
+                .values()
+                .filter(|entry| near(entry.first_at) || near(entry.contact.at.place))
+                .collect()
         };
         let inside = within(FRINGE_M);
         (reported, if inside.len() < reported.max(1) { within(SEARCH_M + FRINGE_M) } else { inside })

@@ -48,7 +48,10 @@ pub struct Directive {
 pub enum Report {
     /// From a crew that hears nobody, and wants to know whose radio has failed.
     RadioCheck,
-    Status { version: u32, status: Status },
+    Status {
+        version: u32,
+        status: Status,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -58,7 +61,11 @@ pub enum Status {
     /// With a situation report.
     UnderWay(String),
     /// With `finished`, the unit is also at rest and free for another order.
-    Concluded { outcome: Outcome, reason: String, finished: bool },
+    Concluded {
+        outcome: Outcome,
+        reason: String,
+        finished: bool,
+    },
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -87,7 +87,8 @@ impl Look {
             Some(track) => {
                 let next = track.expected_at(s.now_s + 2.0);
                 let ground = s.setting.terrain.height_msl_m(next.place).unwrap_or(next.height_msl_m);
-                let needed = [track.contact.at, next.place.at_msl(ground)].map(|at| sight_height_msl_m(s, at));
+                let needed =
+                    [track.contact.at, next.place.at_msl(ground)].map(|at| sight_height_msl_m(s, at));
                 needed[0].max(needed[1]).min(highest_msl_m)
             }
             None => top_msl_m,
@@ -119,9 +120,11 @@ fn sight_height_msl_m(s: &Situation, target: Geodetic) -> f64 {
 fn plan_look(duty: Duty, point: FiringPoint, s: &mut Situation) -> f64 {
     let enemy: Vec<Contact> = quarry(duty, s).collect();
     let expected = |contact: &Contact| predict(contact, s.eye(), ENGAGEMENT_S, s.setting);
-    let nearest = Group::cluster(&enemy).into_iter().min_by_key(|group| s.own.distance_m(group.centre) as u64);
+    let nearest =
+        Group::cluster(&enemy).into_iter().min_by_key(|group| s.own.distance_m(group.centre) as u64);
     let focus = nearest.map(|group| (group.expected_centre(&enemy, expected), group.extent_m + 300.0));
-    s.controls.attention.focus = focus.or(duty.area().map(|area| (area.shape.centre(), area.shape.radius_m())));
+    s.controls.attention.focus =
+        focus.or(duty.area().map(|area| (area.shape.centre(), area.shape.radius_m())));
 
     let highest_msl_m = s.own.ground_msl_m + HIGHEST_UNMASK_AGL_M;
     let mut heights: Vec<f64> = enemy.iter().map(|contact| sight_height_msl_m(s, contact.at)).collect();
@@ -129,7 +132,8 @@ fn plan_look(duty: Duty, point: FiringPoint, s: &mut Situation) -> f64 {
     heights.sort_by(f64::total_cmp);
     // High enough to have a choice of targets. It stops short as soon as it has one.
     let choice_msl_m = heights.get(heights.len() * 2 / 3).copied().unwrap_or(point.unmask_height_msl_m);
-    let top_msl_m = choice_msl_m.max(s.own.ground_msl_m + HOVER_AGL_M) + HIGHER_M * f64::from(s.part.empty_looks);
+    let top_msl_m =
+        choice_msl_m.max(s.own.ground_msl_m + HOVER_AGL_M) + HIGHER_M * f64::from(s.part.empty_looks);
     top_msl_m.min(highest_msl_m)
 }
 

@@ -86,10 +86,17 @@ impl Beliefs {
     /// Wishes to come to rest at `place`, and gives the distance to it.
     fn head_for(&mut self, s: &Situation, place: LatLon, speed_mps: f64, height: Height) -> f64 {
         let offset = s.own.offset_to(place);
-        let face = s.duty.and_then(|duty| duty.position()).map(|position| s.own.offset_to(position.aim.place));
+        let face =
+            s.duty.and_then(|duty| duty.position()).map(|position| s.own.offset_to(position.aim.place));
         let run_m = offset.norm();
         let face = face.filter(|_| run_m < 120.0);
-        self.wish = Wish { velocity: approach(offset, speed_mps, BRAKING_MPS2), run_m, height, face, band_agl_m: None };
+        self.wish = Wish {
+            velocity: approach(offset, speed_mps, BRAKING_MPS2),
+            run_m,
+            height,
+            face,
+            band_agl_m: None,
+        };
         run_m
     }
 }
@@ -102,14 +109,17 @@ fn menace(beliefs: &Beliefs, s: &Situation) -> Option<Geodetic> {
     }
     let seen = s.picture.live_enemies().filter(|track| track.seen_within(1.5, s.now_s));
     let mut in_reach = seen.filter(|track| s.own.at.range_m(track.contact.at) < s.reach_m(&track.contact));
-    let unanswered = || in_reach.next().filter(|_| s.controls.aim.is_none()).map(|track| s.eye_of(&track.contact));
+    let unanswered =
+        || in_reach.next().filter(|_| s.controls.aim.is_none()).map(|track| s.eye_of(&track.contact));
     beliefs.fired_on_since(s.now_s - 3.0).or_else(unanswered)
 }
 
 fn propose_part(duty: Duty, beliefs: &Beliefs, s: &Situation, desires: &mut Desires<Pilot>) {
     let patience_s = duty.step.patience_s();
     match (duty.step.activity, duty.spot()) {
-        (Activity::TakeOff, _) if !s.part.done => desires.add(Pilot::TakeOff, "take off", "the team does", 420.0),
+        (Activity::TakeOff, _) if !s.part.done => {
+            desires.add(Pilot::TakeOff, "take off", "the team does", 420.0)
+        }
         (Activity::Land(_), Some(spot)) if !s.part.done => {
             let spot = if s.part.arrived { s.own.at.place } else { spot };
             desires.add(Pilot::Land(spot), "land", "this spot is its own", patience_s);
@@ -117,7 +127,8 @@ fn propose_part(duty: Duty, beliefs: &Beliefs, s: &Situation, desires: &mut Desi
         _ if s.part.passage.is_some() && !s.part.arrived => {
             desires.add(Pilot::Travel, "fly the way", "it is not there yet", patience_s);
         }
-        (Activity::Scout(_) | Activity::Engage(_), Some(_)) if battle::propose(duty, beliefs, s, desires) => {}
+        (Activity::Scout(_) | Activity::Engage(_), Some(_)) if battle::propose(duty, beliefs, s, desires) => {
+        }
         _ => desires.add(Pilot::Wait(s.part.anchor), "wait", "it has nothing to do in this step", patience_s),
     }
 }
@@ -137,7 +148,12 @@ impl Operator<Situation<'_>> for Pilot {
                     desires.add(Pilot::Serve(step.key), name, why, step.patience_s());
                 } else if !s.own.landed || beliefs.stranded {
                     let patience_s = 200.0 + s.own.distance_m(s.station) / 10.0;
-                    desires.add(Pilot::Recover, "recover", "it has no duty, and is not at its station", patience_s);
+                    desires.add(
+                        Pilot::Recover,
+                        "recover",
+                        "it has no duty, and is not at its station",
+                        patience_s,
+                    );
                 } else {
                     desires.add(Pilot::StandBy, "stand by", "it has no duty", 86_400.0);
                 }
@@ -197,7 +213,9 @@ impl Operator<Situation<'_>> for Pilot {
             Pilot::Evade(_) => (s.part.evasions, beliefs.fired_on) = (s.part.evasions + 1, None),
             Pilot::TakeOff => s.part.done = true,
             // Where it is will have to do.
-            Pilot::Travel | Pilot::Land(_) | Pilot::Recover => (s.part.arrived, s.part.anchor) = (true, s.own.at.place),
+            Pilot::Travel | Pilot::Land(_) | Pilot::Recover => {
+                (s.part.arrived, s.part.anchor) = (true, s.own.at.place)
+            }
             Pilot::Unmask(_) => s.part.empty_looks = s.part.empty_looks.saturating_add(1),
             Pilot::Remask => beliefs.exposed = false,
             Pilot::Serve(_) | Pilot::Wait(_) | Pilot::StandBy => {}

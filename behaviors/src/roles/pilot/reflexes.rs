@@ -31,7 +31,8 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     let dodging = keep_apart(&mut wish, s);
     let (steering, climbing) = follow_terrain(&wish, s);
     s.controls.steering = steering;
-    let reflexes = [(dodging, "avoid a collision"), (climbing, "avoid the ground"), (ducking, "duck under fire")];
+    let reflexes =
+        [(dodging, "avoid a collision"), (climbing, "avoid the ground"), (ducking, "duck under fire")];
     reflexes.into_iter().find(|&(acted, _)| acted).map(|(_, name)| name)
 }
 
@@ -54,11 +55,16 @@ fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
         area.is_airspace()
             && area.kind != MeasureKind::ClosedArea
             && area.limits.active_s(s.setting.start).contains(&s.now_s)
-            && [s.own.at.place, ahead(5.0), ahead(10.0), ahead(20.0)].into_iter().any(|at| area.shape.contains(at))
+            && [s.own.at.place, ahead(5.0), ahead(10.0), ahead(20.0)]
+                .into_iter()
+                .any(|at| area.shape.contains(at))
     });
     let all = areas.map(|area| area.limits).chain(duty.route().map(|route| route.limits));
     let (floor_m, ceiling_m) = all.fold((0.0_f64, f64::MAX), |(floor_m, ceiling_m), limits: Limits| {
-        (floor_m.max(limits.floor_agl_m.unwrap_or(0.0)), ceiling_m.min(limits.ceiling_agl_m.unwrap_or(f64::MAX)))
+        (
+            floor_m.max(limits.floor_agl_m.unwrap_or(0.0)),
+            ceiling_m.min(limits.ceiling_agl_m.unwrap_or(f64::MAX)),
+        )
     });
     if (floor_m, ceiling_m) == (0.0, f64::MAX) {
         return;
@@ -106,11 +112,13 @@ fn keep_apart(wish: &mut Wish, s: &Situation) -> bool {
     for other in neighbours.clone().chain(neighbours) {
         let distance_m = other.offset.norm();
         let on_course = [wish.velocity, s.own.velocity].into_iter().any(|velocity| {
-            closest_pass(other, velocity - other.velocity).is_some_and(|(_, miss)| miss.norm() < BUBBLE_M + 2.0)
+            closest_pass(other, velocity - other.velocity)
+                .is_some_and(|(_, miss)| miss.norm() < BUBBLE_M + 2.0)
         });
         if on_course || distance_m < BERTH_M {
             let room_m = distance_m - BUBBLE_M;
-            let allowed_mps = if room_m > 0.0 { (room_m / 4.0).min((3.5 * room_m).sqrt()) } else { 0.6 * room_m };
+            let allowed_mps =
+                if room_m > 0.0 { (room_m / 4.0).min((3.5 * room_m).sqrt()) } else { 0.6 * room_m };
             let toward = other.offset.try_normalize(1e-3).unwrap_or(s.own.heading);
             let excess_mps = (wish.velocity - other.velocity).dot(&toward) - allowed_mps;
             wish.velocity -= toward * excess_mps.max(0.0);
@@ -145,7 +153,9 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     let level_msl_m = ground_ahead(RESPONSE_S).unwrap_or(own.ground_msl_m) + wished_agl_m;
     let rise_m = level_msl_m - own.at.height_msl_m;
     // It eases off in time, for it cannot stop a descent at once.
-    let mut climb_mps = (rise_m / RESPONSE_S).max(-(2.0 * rise_m.abs()).sqrt() + (level_msl_m - wished_agl_m - own.ground_msl_m).min(0.0) / RESPONSE_S);
+    let mut climb_mps = (rise_m / RESPONSE_S).max(
+        -(2.0 * rise_m.abs()).sqrt() + (level_msl_m - wished_agl_m - own.ground_msl_m).min(0.0) / RESPONSE_S,
+    );
 
     let stopping_m = speed_mps * (1.5 + speed_mps / (1.6 * mobility.acceleration_mps2));
     let probe = |velocity: Offset, seconds: f64| {
@@ -153,15 +163,22 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
         let length_m = (20.0 + seconds * velocity.norm()).min(wish.run_m.max(stopping_m) + 10.0);
         Some(terrain.climb_to_clear(own.at, own.moved(direction * length_m), clearance_m))
     };
-    let mut limit_mps = if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
+    let mut limit_mps =
+        if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
     let far_s = 4.0 + speed_mps / 7.0;
     let turning = wish.velocity.cap_magnitude(speed_mps + 10.0);
-    for (velocity, seconds, is_near) in [(own.velocity, 4.0, true), (own.velocity, far_s, false), (turning, far_s, false)] {
+    for (velocity, seconds, is_near) in
+        [(own.velocity, 4.0, true), (own.velocity, far_s, false), (turning, far_s, false)]
+    {
         match probe(velocity, seconds) {
             Some(Some(gradient)) => {
                 let needed_mps = gradient * speed_mps.max(2.0);
                 if is_near || needed_mps > 0.4 * mobility.climb_mps {
-                    climb_mps = climb_mps.max(if needed_mps > 0.0 { 1.25 * needed_mps } else { needed_mps.min(-1.0) });
+                    climb_mps = climb_mps.max(if needed_mps > 0.0 {
+                        1.25 * needed_mps
+                    } else {
+                        needed_mps.min(-1.0)
+                    });
                 }
                 limit_mps = limit_mps.min(0.65 * mobility.climb_mps / gradient.max(1e-3));
             }

@@ -19,7 +19,8 @@ fn slot_m(duty: &Duty) -> (f64, f64) {
     let (slot, lanes) = (duty.slot(), 2 * (1 + duty.briefing.march.len() / 24));
     let creeping = duty.route().is_some_and(|route| route.mode == FlightMode::NapOfTheEarth);
     let overwatch_m = if slot < duty.briefing.light_team { 0.0 } else { OVERWATCH_M };
-    let lane = if duty.briefing.march.len() > 1 { (slot % lanes) as f64 - (lanes - 1) as f64 / 2.0 } else { 0.0 };
+    let lane =
+        if duty.briefing.march.len() > 1 { (slot % lanes) as f64 - (lanes - 1) as f64 / 2.0 } else { 0.0 };
     (INTERVAL_M * 2.0 * slot as f64 / lanes as f64 + overwatch_m, lane * if creeping { 50.0 } else { 90.0 })
 }
 
@@ -57,11 +58,14 @@ pub fn follow(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
         return Progress::Going;
     }
     let settling = s.own.distance_m(spot) < 80.0;
-    let left_m = beliefs.head_for(s, spot, speed_mps, if settling { Height::Agl(HOVER_AGL_M) } else { height });
+    let left_m =
+        beliefs.head_for(s, spot, speed_mps, if settling { Height::Agl(HOVER_AGL_M) } else { height });
     // A stranger may be hovering on the spot.
-    let taken = s.percepts.neighbours.iter().any(|other| {
-        other.velocity.norm() < 1.0 && (other.offset - s.own.offset_to(spot)).norm() < 35.0
-    });
+    let taken = s
+        .percepts
+        .neighbours
+        .iter()
+        .any(|other| other.velocity.norm() < 1.0 && (other.offset - s.own.offset_to(spot)).norm() < 35.0);
     if left_m > if taken { 70.0 } else { ARRIVED_M } {
         return Progress::Going;
     }
@@ -81,15 +85,22 @@ pub fn wait(beliefs: &mut Beliefs, s: &mut Situation, place: LatLon) -> Progress
     };
     s.part.done |= done;
     let stays_down = s.own.landed && matches!(duty.step.activity, Activity::Hold { .. } | Activity::Land(_));
-    beliefs.head_for(s, place, CREEP_MPS, if stays_down { Height::OnTheGround } else { Height::Agl(HOVER_AGL_M) });
+    beliefs.head_for(
+        s,
+        place,
+        CREEP_MPS,
+        if stays_down { Height::OnTheGround } else { Height::Agl(HOVER_AGL_M) },
+    );
     Progress::WaitingFor(awaited)
 }
 
 pub fn land(beliefs: &mut Beliefs, s: &mut Situation, spot: LatLon) -> Progress {
     let left_m = s.own.distance_m(spot);
-    let squatter = s.percepts.neighbours.iter().any(|other| {
-        other.velocity.norm() < 0.1 && (other.offset - s.own.offset_to(spot)).norm() < 30.0
-    });
+    let squatter = s
+        .percepts
+        .neighbours
+        .iter()
+        .any(|other| other.velocity.norm() < 0.1 && (other.offset - s.own.offset_to(spot)).norm() < 30.0);
     let spot = if squatter && left_m < 70.0 { s.own.at.place } else { spot };
     let left_m = s.own.distance_m(spot);
     if s.own.landed && left_m < ARRIVED_M {

@@ -1,0 +1,283 @@
+//! The true world: a plain value, stepped at a fixed 20 Hz.
+//!
+//! A tick receives (`handle_*`), senses (`sensors`), decides (the crews), acts (`motion`, `weapons`, `damage`,
+//! `radio`) and publishes (`publish`). What it has to say gathers in [`World::output`].
+
+mod body;
+mod damage;
+mod index;
+mod lasers;
+mod motion;
+mod munitions;
+mod muster;
+mod publish;
+mod radio;
+mod remote;
+mod seat;
+mod sensors;
+mod staff;
+mod umpire;
+mod view;
+mod weapons;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use jiff::{SignedDuration, Timestamp};
+use rand_pcg::Pcg32;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use sortie_behaviors::interface::{Outbox, Setting};
+use sortie_behaviors::roles::{Crew, Doctrine, DoctrineError, Headquarters};
+use sortie_ops_orders::{Action, Agreement, Class, Hostility, Order, Scenario};
+use sortie_terrain::{Geoid, LatLon, Terrain};
+
+pub use body::Body;
+
+use crate::dis::Address;
+use crate::record::{Cause, Event, Summary, What};
+use crate::traffic::Traffic;
+use index::Index;
+use lasers::Lasers;
+use munitions::Munition;
+use radio::Radios;
+use remote::Remotes;
+use seat::Seat;
+use staff::Staff;
+
+pub const TICKS_PER_S: u64 = 20;
+pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
+/// A smaller world is quicker on one thread.
+const PARALLEL_FROM: usize = 256;
+
+/// What the minds of this scenario know beforehand, and the ground that its world stands on.
+pub fn setting(scenario: &Scenario, terrain: Terrain, start: Timestamp) -> Result<Setting, DoctrineError> {
+    let doctrine = scenario.doctrine.as_ref().map(|doctrine| Doctrine::parse(&doctrine.text)).transpose()?;
+    Ok(Setting {
+        catalogue: Arc::new(scenario.catalogue.clone()),
+        terrain,
+        doctrine: Arc::new(doctrine.unwrap_or_default()),
+        environment: scenario.environment,
+        start,
+    })
+}
+
+/// What the world has said since this was last emptied.
+#[derive(Clone, Debug, Default)]
+pub struct Output {
+    pub traffic: Vec<Traffic>,
+    pub events: Vec<Event>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct World {
+    tick: u64,
+    seed: u64,
+    address: Address,
+    geoid: Geoid,
+    hostility: Hostility,
+    agreement: Agreement,
+    /// Our own entities, and beside each its mind.
+    bodies: Vec<Body>,
+    seats: Vec<Seat>,
+    by_number: BTreeMap<u16, u32>,
+    by_name: BTreeMap<Arc<str>, u32>,
+    remotes: Remotes,
+    index: Index,
+    lasers: Lasers,
+    munitions: Vec<Munition>,
+    shots_fired: u64,
+    radios: Radios,
+    headquarters: Headquarters,
+    staff: Staff,
+    /// What the umpire and the operator have yet to do, the last first.
+    script: Vec<(f64, Action)>,
+    /// Orders for units that the umpire has yet to add.
+    early_orders: Vec<Order>,
+    /// Simulated seconds in one by the wall clock, by which other simulators keep their time.
+    pub speed: f64,
+    #[serde(skip)]
+    pub output: Output,
+}
+
+impl World {
+    pub fn new(scenario: &Scenario, setting: &Setting, seed: u64, address: Address) -> Self {
+        let timed = scenario
+            .script
+            .iter()
+            .map(|(moment, action)| (moment.seconds_after(setting.start), action.clone()));
+        let mut script: Vec<_> = timed.collect();
+        script.sort_by(|a, b| a.0.total_cmp(&b.0));
+        script.reverse();
+        let mut world = Self {
+            tick: 0,
+            seed,
+            address,
+            geoid: scenario.terrain.geoid,
+            hostility: scenario.hostility.clone(),
+            agreement: scenario.agreement,
+            bodies: Vec::new(),
+            seats: Vec::new(),
+            by_number: BTreeMap::new(),
+            by_name: BTreeMap::new(),
+            remotes: Remotes::default(),
+            index: Index::default(),
+            lasers: Lasers::default(),
+            munitions: Vec::new(),
+            shots_fired: 0,
+            radios: Radios::new(scenario.nets.clone()),
+            headquarters: Headquarters::new(setting.start),
+            staff: Staff::default(),
+            script,
+            early_orders: Vec::new(),
+            speed: 1.0,
+            output: Output::default(),
+        };
+        world.record(None, What::Started { format: Summary::FORMAT, scenario: scenario.name.clone(), seed });
+        world.muster(&scenario.units, setting);
+        for order in &scenario.orders {
+            world.handle_order(order, scenario);
+        }
+        world.publish();
+        world
+    }
+
+    pub fn now_s(&self) -> f64 {
+        self.tick as f64 / TICKS_PER_S as f64
+    }
+
+    /// The scenario's start, plus simulated time.
+    pub fn exercise_time(&self, setting: &Setting) -> Timestamp {
+        let elapsed = SignedDuration::from_millis((self.tick * 1000 / TICKS_PER_S) as i64);
+        setting.start.saturating_add(elapsed).unwrap_or(Timestamp::MAX)
+    }
+
+    pub fn bodies(&self) -> &[Body] {
+        &self.bodies
+    }
+
+    pub fn entity(&self, name: &str) -> Option<(&Body, &Crew)> {
+        let at = *self.by_name.get(name)? as usize;
+        Some((&self.bodies[at], &self.seats[at].crew))
+    }
+
+    pub fn remote_count(&self) -> usize {
+        self.remotes.count()
+    }
+
+    /// Where there must be terrain soon.
+    pub fn places_on_the_move(&self) -> impl Iterator<Item = LatLon> {
+        self.bodies.iter().filter(|body| body.velocity.norm_squared() > 0.0).map(|body| body.at.place)
+    }
+
+    /// Every order has ended and its unit is at rest, or waits for a word that the script will not give.
+    pub fn is_over(&self) -> bool {
+        let has_orders = self.headquarters.has_orders() || !self.early_orders.is_empty();
+        let is_awaited = |(_, action): &(f64, Action)| match action {
+            Action::Release(_) | Action::Approve(_) | Action::Reject(_) | Action::Frago(_) => true,
+            Action::Add(_) if !self.early_orders.is_empty() => true,
+            _ => !has_orders,
+        };
+        let is_active = |(body, seat): (&Body, &Seat)| {
+            let stays_up = body.class == Class::Helicopter && !body.landed;
+            !body.removed && (stays_up || (body.is_working() && seat.crew.is_busy()))
+        };
+        self.tick >= TICKS_PER_S
+            && !self.headquarters.is_busy()
+            && self.munitions.is_empty()
+            && !self.script.iter().any(is_awaited)
+            && !self.bodies.iter().zip(&self.seats).any(is_active)
+    }
+
+    pub fn step(&mut self, setting: &Setting) {
+        while self.script.last().is_some_and(|(at_s, _)| *at_s <= self.now_s()) {
+            if let Some((_, action)) = self.script.pop() {
+                self.handle_action(&action, setting);
+            }
+        }
+        if self.tick.is_multiple_of(TICKS_PER_S) {
+            let spent = std::mem::take(&mut self.index);
+            self.index = spent.refill(&self.view(setting));
+            self.lasers.expire(self.now_s(), self.speed);
+        }
+        self.deliver_findings(setting);
+        self.sense_and_decide(setting);
+        self.merge_decisions(setting);
+
+        self.tick += 1;
+        self.move_bodies(setting);
+        self.fly_munitions(setting);
+        self.work_radios(setting);
+        self.publish();
+    }
+
+    fn sense_and_decide(&mut self, setting: &Setting) {
+        let mut seats = std::mem::take(&mut self.seats);
+        let view = self.view(setting);
+        let think = |(at, seat): (usize, &mut Seat)| seat.think(at, &view);
+        if seats.len() < PARALLEL_FROM {
+            seats.iter_mut().enumerate().for_each(think);
+        } else {
+            seats.par_iter_mut().enumerate().with_min_len(64).for_each(think);
+        }
+        self.seats = seats;
+    }
+
+    /// In the order of the entities, so that the number of threads makes no difference.
+    fn merge_decisions(&mut self, setting: &Setting) {
+        for at in 0..self.seats.len() {
+            if std::mem::take(&mut self.seats[at].has_decided) {
+                self.work_weapons(at, setting);
+                self.empty_outbox(at, setting);
+                if std::mem::take(&mut self.seats[at].has_collided) {
+                    self.destroy(at, Cause::Collision);
+                }
+            }
+        }
+        if self.tick.is_multiple_of(TICKS_PER_S) {
+            let mut outbox = Outbox::default();
+            self.headquarters.decide(self.now_s(), &mut outbox);
+            self.empty_headquarters_outbox(outbox);
+        }
+    }
+
+    fn empty_outbox(&mut self, at: usize, setting: &Setting) {
+        let mut outbox = std::mem::take(&mut self.seats[at].outbox);
+        for note in outbox.notes.drain(..) {
+            self.record(Some(at), What::Note(note));
+        }
+        for message in outbox.messages.drain(..) {
+            self.key_radio(Some(at), message);
+        }
+        if let Some(estimate) = outbox.job.take() {
+            self.staff.take_on(at, estimate, self.tick, setting);
+        }
+        self.seats[at].outbox = outbox;
+    }
+
+    fn empty_headquarters_outbox(&mut self, outbox: Outbox) {
+        outbox.notes.into_iter().for_each(|note| self.record(None, What::Note(note)));
+        outbox.messages.into_iter().for_each(|message| self.key_radio(None, message));
+    }
+
+    fn deliver_findings(&mut self, setting: &Setting) {
+        let now_s = self.now_s();
+        while let Some((at, finding)) = self.staff.poll(self.tick, setting) {
+            let Seat { crew, outbox, .. } = &mut self.seats[at];
+            if self.bodies[at].is_alive() {
+                crew.receive(finding, now_s, outbox);
+            }
+        }
+    }
+
+    pub fn record(&mut self, body: Option<usize>, what: What) {
+        let entity = body.map(|at| self.bodies[at].name.clone());
+        self.output.events.push(Event { time: self.now_s(), what, entity });
+    }
+
+    /// One stream of chance for each entity, or for each unit's radios.
+    fn stream(&self, number: u64) -> Pcg32 {
+        // Nearby seeds would otherwise begin with like numbers.
+        Pcg32::new((self.seed ^ (number << 32)).wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15), number)
+    }
+}

@@ -1,0 +1,180 @@
+//! Putting units on the ground, and giving them their orders.
+
+use std::sync::Arc;
+
+use nalgebra::Vector3;
+use rand::Rng;
+use sortie_behaviors::interface::{Roster, Setting, Steering};
+use sortie_behaviors::roles::{Crew, Headquarters, level_spots, patrol_agl_m};
+use sortie_ops_orders::{Class, Order, Scenario, Unit};
+use sortie_terrain::{LatLon, Offset, Scale};
+
+use super::publish::Published;
+use super::seat::Seat;
+use super::weapons::Arms;
+use super::{Body, World};
+use crate::record::What;
+use crate::traffic::Damage;
+
+impl World {
+    pub(super) fn muster(&mut self, units: &[Unit], setting: &Setting) {
+        for unit in units {
+            self.add_unit(unit, setting);
+        }
+        let radios = &self.radios;
+        let due: Vec<_> = self
+            .early_orders
+            .extract_if(.., |order| order.units().all(|unit| radios.has_unit(unit)))
+            .collect();
+        due.iter().for_each(|order| self.headquarters.take_order(order, self.now_s()));
+    }
+
+    /// Every aircraft obeys the airspace that any order of its own force draws.
+    pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
+        let mut order = order.clone();
+        let force_of = |order: &Order| {
+            scenario.all_units().find(|unit| Some(&*unit.name) == order.units().next()).map(|unit| unit.force)
+        };
+        let with_airspace =
+            scenario.orders.iter().filter(|other| other.overlay.iter().any(|area| area.is_airspace()));
+        for other in with_airspace.filter(|other| force_of(other) == force_of(&order)).collect::<Vec<_>>() {
+            let drawn =
+                other.overlay.iter().filter(|area| area.is_airspace() && !order.overlay.contains(area));
+            order.overlay.extend(drawn.cloned().collect::<Vec<_>>());
+        }
+        let parts = Headquarters::parts(&order);
+        for part in [&order].into_iter().chain(parts.iter().filter(|_| parts.len() > 1)) {
+            self.record(None, What::OrderReceived { order: part.id.clone(), unit: part.to.clone() });
+        }
+        if order.units().all(|unit| self.radios.has_unit(unit)) {
+            self.headquarters.take_order(&order, self.now_s());
+        } else {
+            self.early_orders.push(order);
+        }
+    }
+
+    fn add_unit(&mut self, unit: &Unit, setting: &Setting) {
+        let (first, index, spots) = (self.bodies.len(), self.radios.unit_count(), self.spread(unit, setting));
+        self.radios.add_unit(&unit.name, first..first + spots.len(), self.stream(1 << 16 | index as u64));
+        self.record(None, What::UnitArrived { unit: unit.name.clone(), members: spots.len() });
+        // A unit too big for orders is a crowd, in which each looks after itself.
+        let team_size = if spots.len() > Order::LARGEST_UNIT { 1 } else { spots.len().max(1) };
+        for (members, spots) in unit.members.chunks(team_size).zip(spots.chunks(team_size)) {
+            let roster = Arc::new(Roster {
+                unit: unit.name.clone(),
+                crew: unit.crew,
+                home: unit.at,
+                names: members.iter().map(|member| member.name.clone()).collect(),
+                platforms: members.iter().map(|member| member.platform).collect(),
+                spots: spots.to_vec(),
+            });
+            let team = self.bodies.len() as u32..(self.bodies.len() + members.len()) as u32;
+            for ((rank, member), &spot) in (0..=u8::MAX).zip(members).zip(spots) {
+                let platform = &setting.catalogue[member.platform];
+                let mut marking = [0; 11];
+                marking.iter_mut().zip(member.marking.bytes()).for_each(|(byte, letter)| *byte = letter);
+                let mut body = Body {
+                    name: member.name.as_str().into(),
+                    id: self.address.entity(member.entity_number),
+                    force: unit.force,
+                    platform: member.platform,
+                    class: platform.class,
+                    dis_type: member.dis_type,
+                    marking,
+                    unit: index,
+                    team: team.clone(),
+                    home: spot,
+                    at: spot.at_msl(0.0),
+                    scale: Scale::at(spot),
+                    ground_msl_m: 0.0,
+                    velocity: Offset::zeros(),
+                    climb_mps: 0.0,
+                    acceleration: Vector3::zeros(),
+                    heading: Offset::y(),
+                    yaw_radps: 0.0,
+                    up: Vector3::z(),
+                    landed: true,
+                    steering: Steering::default(),
+                    fuel: 1.0,
+                    arms: Arms::new(platform),
+                    serviced_s: None,
+                    damage: Damage::None,
+                    destroyed_by: None,
+                    invulnerable: false,
+                    muted: false,
+                    removed: false,
+                    frozen: false,
+                    chance: self.stream(member.entity_number.into()),
+                    published: Published::default(),
+                };
+                body.put(spot, usize::from(rank), setting);
+                self.by_number.insert(member.entity_number, self.bodies.len() as u32);
+                self.by_name.insert(body.name.clone(), self.bodies.len() as u32);
+                self.seats.push(Seat::new(Crew::new(roster.clone(), rank, body.class, self.now_s())));
+                self.bodies.push(body);
+            }
+        }
+    }
+
+    /// Helicopters park on level spots, clear of any others. The rest are scattered by chance.
+    fn spread(&self, unit: &Unit, setting: &Setting) -> Vec<LatLon> {
+        let (count, terrain) = (unit.members.len(), &setting.terrain);
+        let classes = unit.members.iter().map(|member| setting.catalogue[member.platform].class);
+        let Some(class) = classes.max_by_key(|class| (*class == Class::Helicopter, class.spacing_m() as u32))
+        else {
+            return Vec::new();
+        };
+        if count == 1 && class != Class::Helicopter {
+            return vec![unit.at];
+        }
+        let packed_m = class.spacing_m() * (count as f64).sqrt();
+        if class == Class::Helicopter {
+            let near =
+                |body: &&Body| body.class.flies() && body.home.distance_m(unit.at) < 5.0 * packed_m + 2000.0;
+            let taken: Vec<_> = self.bodies.iter().filter(near).map(|body| body.home).collect();
+            let is_free = |spot: LatLon| taken.iter().all(|other| other.distance_m(spot) > class.spacing_m());
+            return level_spots(setting, unit.at, class, count, is_free);
+        }
+        // A sunflower fills a circle evenly, and chance turns it and shakes each seed a little.
+        let (radius_m, mut chance) = (
+            if unit.radius_m > 0.0 { unit.radius_m } else { 0.7 * packed_m },
+            self.stream(2 << 16 | self.bodies.len() as u64),
+        );
+        let turn = chance.random::<f64>();
+        let seeds = (0..count).map(|seed| {
+            let angle = std::f64::consts::TAU
+                * (turn
+                    + 0.381_966 * seed as f64
+                    + 0.1 * chance.random::<f64>() / (seed as f64 + 1.0).sqrt());
+            let (east, north) = libm::sincos(angle);
+            Offset::new(east, north)
+                * radius_m
+                * ((seed as f64 + 0.2 + 0.6 * chance.random::<f64>()) / count as f64).sqrt()
+        });
+        let on_the_map = |offset: Offset| {
+            [offset, -offset]
+                .map(|it| unit.at.moved(it))
+                .into_iter()
+                .find(|&it| terrain.height_msl_m(it).is_some())
+        };
+        seeds.map(|offset| on_the_map(offset).unwrap_or(unit.at)).collect()
+    }
+}
+
+impl Body {
+    /// At rest at a place: on the ground, or at the height at which it was. An aeroplane is put on patrol over it.
+    pub(super) fn put(&mut self, place: LatLon, rank: usize, setting: &Setting) {
+        let agl_m = self.at.height_msl_m - self.ground_msl_m;
+        self.ground_msl_m = setting.terrain.height_msl_m(place).unwrap_or(self.ground_msl_m);
+        (self.at, self.scale) = (place.at_msl(self.ground_msl_m + agl_m), Scale::at(place));
+        self.halt();
+        self.steering = Steering::default();
+        self.sit_on_slope(&setting.terrain);
+        if self.class == Class::Aeroplane && self.is_alive() {
+            let peak_msl_m = setting.terrain.highest_between(place, place.moved(self.heading * 4000.0));
+            self.at.height_msl_m = peak_msl_m.unwrap_or(self.ground_msl_m) + patrol_agl_m(rank);
+            (self.landed, self.velocity) =
+                (false, self.heading * setting.catalogue[self.platform].mobility.cruise_mps);
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Telling other simulators about our entities: when their estimate has drifted, and on a heartbeat.
+
+use nalgebra::{Matrix3, Rotation3, Vector3};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+use sortie_dis_pdu::{Algorithm, Motion, euler_angles};
+use sortie_ops_orders::{Agreement, Class};
+use sortie_terrain::{Geodetic, Geoid};
+
+use super::{Body, PARALLEL_FROM, TICK_S, World};
+use crate::record::What;
+use crate::traffic::{Appearance, EntityUpdate, Traffic};
+
+/// The vectors are along the local east, north and up.
+pub struct Pose {
+    pub at: Geodetic,
+    pub velocity: Vector3<f64>,
+    pub acceleration: Vector3<f64>,
+    pub nose: Vector3<f64>,
+    pub up: Vector3<f64>,
+}
+
+impl Pose {
+    /// The body's forward, right and down axes, as columns.
+    fn attitude(&self) -> Matrix3<f64> {
+        let right = self.nose.cross(&self.up).try_normalize(1e-9).unwrap_or(Vector3::x());
+        Matrix3::from_columns(&[self.up.cross(&right), right, -self.up])
+    }
+}
+
+/// What the others were last told, and where they now take the entity to be.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Published {
+    motion: Motion,
+    appearance: Appearance,
+    sent_s: f64,
+    /// When it must be sent even if nothing has drifted.
+    due_s: f64,
+    moving: bool,
+    attitude: Matrix3<f64>,
+    reckoned_attitude: Matrix3<f64>,
+    turn_per_tick: Matrix3<f64>,
+}
+
+/// What every entity's thresholds are checked against in one tick.
+#[derive(Clone, Copy)]
+pub struct Thresholds {
+    pub now_s: f64,
+    geoid: Geoid,
+    heartbeat_s: f64,
+    drift_m2: f64,
+    /// The trace of the rotation by the attitude threshold.
+    least_trace: f64,
+}
+
+impl Thresholds {
+    pub fn new(agreement: &Agreement, geoid: Geoid, now_s: f64) -> Self {
+        Self {
+            now_s,
+            geoid,
+            heartbeat_s: agreement.heartbeat_s,
+            drift_m2: agreement.position_threshold_m * agreement.position_threshold_m,
+            least_trace: 1.0 + 2.0 * libm::cos(agreement.attitude_threshold_deg.to_radians()),
+        }
+    }
+}
+
+impl Published {
+    pub fn outdate(&mut self) {
+        self.due_s = f64::MIN;
+    }
+
+    fn is_due(&self, appearance: Appearance, thresholds: &Thresholds) -> bool {
+        thresholds.now_s > self.due_s - TICK_S / 2.0 || appearance != self.appearance
+    }
+
+    /// Call it on every tick while the entity moves. It gives the motion to send, if one is needed.
+    pub fn check(
+        &mut self,
+        pose: &Pose,
+        algorithm: Algorithm,
+        appearance: Appearance,
+        thresholds: &Thresholds,
+    ) -> Option<Motion> {
+        let (attitude, location) = (pose.attitude(), Vector3::from(thresholds.geoid.to_ecef(pose.at).0));
+        let before = std::mem::replace(&mut self.attitude, attitude);
+        self.reckoned_attitude *= self.turn_per_tick;
+        let drift = Vector3::from(self.motion.location_after(thresholds.now_s - self.sent_s)) - location;
+        let is_good = drift.norm_squared() < thresholds.drift_m2
+            && self.reckoned_attitude.dot(&attitude) > thresholds.least_trace;
+        if is_good && !self.is_due(appearance, thresholds) {
+            return None;
+        }
+        self.moving = pose.velocity != Vector3::zeros();
+        let turn = before.transpose() * attitude;
+        let spin =
+            Vector3::new(turn.m32 - turn.m23, turn.m13 - turn.m31, turn.m21 - turn.m12) / (2.0 * TICK_S);
+        let spin = if self.moving && algorithm == Algorithm::Rvw { spin } else { Vector3::zeros() };
+        let local = pose.at.place.east_north_up();
+        let in_ecef = |vector: Vector3<f64>| (local * vector).cast::<f32>().into();
+        self.motion = Motion {
+            algorithm,
+            location_m: location.into(),
+            velocity_mps: in_ecef(pose.velocity),
+            acceleration_mps2: in_ecef(pose.acceleration),
+            attitude_rad: euler_angles((local * attitude).transpose().into()),
+            spin_radps: spin.cast::<f32>().into(),
+        };
+        (self.reckoned_attitude, self.turn_per_tick) = (attitude, Rotation3::new(spin * TICK_S).into_inner());
+        (self.appearance, self.sent_s, self.due_s) =
+            (appearance, thresholds.now_s, thresholds.now_s + thresholds.heartbeat_s);
+        Some(self.motion)
+    }
+}
+
+impl Body {
+    fn appearance(&self, all_frozen: bool) -> Appearance {
+        let running =
+            if self.class == Class::Helicopter { !self.landed } else { self.class != Class::Infantry };
+        Appearance {
+            damage: self.damage,
+            engines_on: running && self.is_alive(),
+            frozen: self.frozen || all_frozen,
+            deactivated: self.removed,
+        }
+    }
+
+    fn update(&mut self, all_frozen: bool, thresholds: &Thresholds) -> Option<Traffic> {
+        let appearance = self.appearance(all_frozen);
+        let is_still = (self.velocity.norm_squared() == 0.0
+            && self.landed
+            && self.steering.velocity.norm_squared() == 0.0)
+            || appearance.frozen;
+        let has_left = self.removed && self.published.appearance.deactivated;
+        if has_left || (is_still && !self.published.moving && !self.published.is_due(appearance, thresholds))
+        {
+            return None;
+        }
+        let mut pose = self.pose();
+        if appearance.frozen || appearance.deactivated {
+            (pose.velocity, pose.acceleration) = (Vector3::zeros(), Vector3::zeros());
+        }
+        let is_first = self.published.attitude == Matrix3::zeros();
+        let algorithm = if self.class.flies() { Algorithm::Rvw } else { Algorithm::Fpw };
+        let motion = self.published.check(&pose, algorithm, appearance, thresholds)?;
+        if is_first {
+            // Entities that start together would otherwise beat together for ever.
+            self.published.due_s -=
+                thresholds.heartbeat_s * f64::from(self.id.entity.wrapping_mul(37) % 100) / 101.0;
+        }
+        let Self { id, force, dis_type, marking, .. } = *self;
+        Some(Traffic::Entity(EntityUpdate { id, force, dis_type, marking, motion, appearance }))
+    }
+}
+
+impl World {
+    pub(super) fn thresholds(&self) -> Thresholds {
+        Thresholds::new(&self.agreement, self.geoid, self.now_s())
+    }
+
+    pub(super) fn publish(&mut self) {
+        let thresholds = self.thresholds();
+        let update = |body: &mut Body| body.update(false, &thresholds);
+        if self.bodies.len() < PARALLEL_FROM {
+            self.output.traffic.extend(self.bodies.iter_mut().filter_map(update));
+        } else {
+            self.output.traffic.par_extend(self.bodies.par_iter_mut().with_min_len(256).filter_map(update));
+        }
+    }
+
+    /// Sends every entity's state now. It is for heartbeats while simulated time is slow or stands still.
+    pub fn announce(&mut self, frozen: bool) {
+        let thresholds = self.thresholds();
+        for body in &mut self.bodies {
+            body.published.outdate();
+            self.output.traffic.extend(body.update(frozen, &thresholds));
+        }
+        self.announce_munitions(frozen);
+    }
+
+    /// Takes every entity out of the exercise. The world is not to be stepped after this.
+    pub fn leave(&mut self) {
+        self.drop_munitions();
+        self.switch_radios_off();
+        for at in 0..self.bodies.len() {
+            if self.bodies[at].is_alive() && self.seats[at].crew.is_busy() {
+                self.record(Some(at), What::Interrupted { doing: self.seats[at].crew.explain().to_string() });
+            }
+            self.light_laser(at, None);
+            self.bodies[at].removed = true;
+        }
+        self.announce(false);
+        self.record(None, What::Ended);
+    }
+}

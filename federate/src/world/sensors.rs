@@ -1,0 +1,237 @@
+//! What a crew can sense, limited by range, light, terrain, its field of view, its attention and a budget.
+
+use sortie_behaviors::interface::{Attention, Mate, Neighbour, Stance};
+use sortie_terrain::{Geodetic, LatLon};
+
+use super::Body;
+use super::index::{Entry, near};
+use super::seat::Seat;
+use super::view::{Figure, View, Who, entity_id};
+
+/// How far anyone can have gone since the index was made.
+const STALE_M: f64 = 350.0;
+const NEIGHBOUR_M: f64 = 600.0;
+const MOST_NEIGHBOURS: usize = 10;
+/// Two rotors this near have met.
+const COLLISION_M: f64 = 10.0;
+const MATE_M: f64 = 3000.0;
+const MOST_MATES: usize = 12;
+/// Flash and smoke make even a rifleman as plain as a vehicle, for this long.
+const FLASH_S: f64 = 20.0;
+
+/// One crew's sensor, at one moment.
+struct Sensor<'a> {
+    view: &'a View<'a>,
+    body: &'a Body,
+    eye: Geodetic,
+    range_m: f64,
+    attention: Attention,
+    /// The cosines of half the field of view, and of half the part of it that is attended to.
+    field: [f64; 2],
+}
+
+impl Sensor<'_> {
+    fn can_see(&self, figure: &Figure) -> bool {
+        let signature = self.view.setting.catalogue[figure.platform].signature;
+        let signature =
+            if self.view.world.now_s() - figure.fired_s < FLASH_S { signature.max(1.0) } else { signature };
+        self.eye.range_m(figure.at) < self.range_m * signature && self.view.sees(self.eye, figure.at)
+    }
+
+    /// Whatever can reach the crew gets past every filter.
+    fn attends_to(&self, figure: &Figure) -> bool {
+        let (catalogue, attention) = (&self.view.setting.catalogue, &self.attention);
+        let offset = self.body.scale.offset(self.eye.place, figure.at.place);
+        let (distance_m, stance) = (offset.norm(), self.view.stance(self.body.force, figure.force));
+        let ahead = offset.dot(&self.body.heading) / distance_m.max(1.0);
+        if stance == Stance::Hostile
+            && !figure.destroyed
+            && distance_m < catalogue.reach_m(figure.platform, self.body.class.flies())
+        {
+            return ahead >= self.field[0];
+        }
+        ahead >= self.field[1]
+            && distance_m < attention.range_m
+            && attention.stance.is_none_or(|wanted| wanted == stance)
+            && attention.class.is_none_or(|wanted| wanted == catalogue[figure.platform].class)
+    }
+}
+
+impl Seat {
+    /// `sweep` counts the sweeps, and is `None` between them.
+    pub fn sense(&mut self, at: usize, sweep: Option<u64>, view: &View) {
+        let body = &view.world.bodies[at];
+        let (figures, attention) = (&view.setting.catalogue[body.platform].sensor, self.controls.attention);
+        let half_cosine = |share: f64| {
+            if sweep.is_some() {
+                libm::cos(share * figures.field_of_view_deg.to_radians() / 2.0) - 1e-9
+            } else {
+                0.0
+            }
+        };
+        let sensor = Sensor {
+            view,
+            body,
+            eye: body.at.raised(figures.height_m),
+            range_m: view.setting.environment.range_m(figures),
+            attention,
+            field: [half_cosine(1.0), half_cosine(attention.breadth)],
+        };
+        self.percepts.swept = sweep.is_some();
+        self.percepts.contacts.clear();
+        self.percepts.mates.clear();
+
+        // The sight stays on its target between sweeps.
+        let target = self.controls.aim.and_then(|aim| view.find(entity_id(aim.target)));
+        let target_in_view = target.filter(|target| sensor.can_see(target));
+        self.percepts.contacts.extend(target_in_view.map(|target| view.contact(&target, body.force)));
+        if let Some(sweep) = sweep {
+            self.sweep(&sensor, sweep);
+            if self.crew.is_busy() {
+                self.look_for_mates(at, &sensor, sweep);
+            }
+        }
+        view.lasers_for(body, &mut self.percepts);
+        self.percepts.neighbours.clear();
+        if !body.landed {
+            self.look_out(body, view);
+        }
+    }
+
+    /// Spends the budget on what can reach the crew, then on its focus, then on the rest.
+    fn sweep(&mut self, sensor: &Sensor, sweep: u64) {
+        let (view, body, attention) = (sensor.view, sensor.body, sensor.attention);
+        let mut looks = Looks { sweep, taken: [None; Attention::BUDGET], count: 0 };
+        let budget = (Attention::BUDGET as f64 * attention.breadth).ceil() as usize;
+        let sorts = view
+            .world
+            .index
+            .sorts()
+            .map(|(sort, entries)| (sort, view.stance(body.force, sort.force), entries));
+        if body.class.flies() {
+            let threats =
+                sorts.clone().filter(|&(sort, stance, _)| stance == Stance::Hostile && sort.reach_m > 0);
+            let share = (Attention::BUDGET / 2 / threats.clone().count().max(1)).max(1);
+            for (sort, _, entries) in threats {
+                let radius_m = 1.25 * f64::from(sort.reach_m) + if sort.flies { STALE_M } else { 0.0 };
+                looks.spend(
+                    near(entries, body.at.place, radius_m),
+                    body.at.place,
+                    radius_m,
+                    looks.count + share,
+                );
+            }
+        }
+        let wanted = sorts.filter(|&(_, stance, _)| {
+            stance == Stance::Hostile || attention.stance.is_none_or(|it| it == stance)
+        });
+        let everywhere = (body.at.place, 1.05 * sensor.range_m + STALE_M);
+        for ((centre, radius_m), up_to) in
+            attention.focus.map(|focus| (focus, budget * 3 / 4)).into_iter().chain([(everywhere, budget)])
+        {
+            // Each sort gets a share, so that a few air defenders are not lost among thousands of tanks.
+            let mut left = wanted.clone().count();
+            for (_, _, entries) in wanted.clone().rev() {
+                let share = up_to.saturating_sub(looks.count).div_ceil(left);
+                looks.spend(near(entries, centre, radius_m), centre, radius_m, looks.count + share);
+                left -= 1;
+            }
+        }
+        let aimed_at = self.percepts.contacts.first().map(|contact| entity_id(contact.id));
+        let figures = looks.taken.into_iter().flatten().filter_map(|who| view.figure(who));
+        let seen = figures.filter(|it| {
+            it.id != body.id && Some(it.id) != aimed_at && sensor.attends_to(it) && sensor.can_see(it)
+        });
+        self.percepts.contacts.extend(seen.map(|figure| view.contact(&figure, body.force)));
+    }
+
+    fn look_for_mates(&mut self, at: usize, sensor: &Sensor, sweep: u64) {
+        let (team, bodies) = (&sensor.body.team, &sensor.view.world.bodies);
+        let first = sweep as usize * MOST_MATES * usize::from(team.len() > MOST_MATES);
+        let ranks = (first..first + team.len().min(MOST_MATES)).map(|turn| turn % team.len());
+        let others = ranks.map(|rank| (rank, team.start as usize + rank)).filter(|&(_, other)| other != at);
+        self.percepts.mates.extend(others.filter_map(|(rank, other)| {
+            let mate = &bodies[other];
+            let in_view = !mate.removed
+                && sensor.eye.range_m(mate.at) < MATE_M.min(sensor.range_m)
+                && sensor.view.sees(sensor.eye, mate.at);
+            let (place, velocity, landed) = (mate.at.place, mate.velocity, mate.landed);
+            in_view.then(|| Mate { rank: rank as u8, place, velocity, landed, destroyed: !mate.is_alive() })
+        }));
+    }
+
+    /// Finds the nearest aircraft, the nearest first.
+    fn look_out(&mut self, body: &Body, view: &View) {
+        let (here, neighbours) = (body.at.place, &mut self.percepts.neighbours);
+        let aircraft = view.world.index.sorts().filter(|(sort, _)| sort.flies);
+        let entries = aircraft.flat_map(|(_, entries)| near(entries, here, NEIGHBOUR_M + STALE_M)).flatten();
+        let close =
+            entries.filter(|entry| body.scale.offset(here, entry.place).norm() < NEIGHBOUR_M + STALE_M);
+        for other in close
+            .filter_map(|entry| view.figure(entry.who))
+            .filter(|other| other.id != body.id && !other.destroyed)
+        {
+            let (offset, above_m) =
+                (body.scale.offset(here, other.at.place), other.at.height_msl_m - body.at.height_msl_m);
+            if offset.norm() < NEIGHBOUR_M {
+                neighbours.push(Neighbour { offset, above_m, velocity: other.velocity });
+                let (apart, closing) = (
+                    offset.push(above_m),
+                    (body.velocity - other.velocity).push(body.climb_mps - other.climb_mps),
+                );
+                let soonest_s = (apart.dot(&closing) / closing.norm_squared().max(1e-6)).clamp(-0.25, 0.25);
+                self.has_collided |= (apart - closing * soonest_s).norm() < COLLISION_M && !body.invulnerable;
+            }
+        }
+        neighbours.sort_by(|a, b| a.offset.norm_squared().total_cmp(&b.offset.norm_squared()));
+        neighbours.truncate(MOST_NEIGHBOURS);
+    }
+}
+
+/// The entities that one sweep looks at.
+struct Looks {
+    sweep: u64,
+    taken: [Option<Who>; Attention::BUDGET],
+    count: usize,
+}
+
+impl Looks {
+    /// Takes entries that are within a circle, up to a count. Where there are more, each sweep takes others.
+    fn spend<'a>(
+        &mut self,
+        runs: impl Iterator<Item = &'a [Entry]> + Clone,
+        centre: LatLon,
+        radius_m: f64,
+        up_to: usize,
+    ) {
+        /// A step of this prime comes to every entry in turn, and spreads the looks evenly meanwhile.
+        const STRIDE: u64 = 1_000_003;
+        let up_to = up_to.min(Attention::BUDGET);
+        let wanted = up_to.saturating_sub(self.count);
+        let mut kept: [&[Entry]; 24] = [&[]; 24];
+        let runs = runs
+            .filter(|run| wanted > 0 && !run.is_empty())
+            .zip(&mut kept)
+            .map(|(run, slot)| *slot = run)
+            .count();
+        let total: usize = kept[..runs].iter().map(|run| run.len()).sum();
+        for turn in 0..total.min(3 * wanted + 8) {
+            let mut at = ((self.sweep * wanted as u64 + turn as u64) * STRIDE % total as u64) as usize;
+            let found = kept[..runs].iter().find_map(|run| {
+                run.get(at).or_else(|| {
+                    at -= run.len();
+                    None
+                })
+            });
+            if let Some(entry) = found.filter(|entry| centre.distance_m(entry.place) < radius_m)
+                && !self.taken[..self.count].contains(&Some(entry.who))
+            {
+                self.taken[self.count] = Some(entry.who);
+                self.count += 1;
+                if self.count == up_to {
+                    return;
+                }
+            }
+        }
+    }
+}

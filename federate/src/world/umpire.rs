@@ -1,0 +1,142 @@
+//! What the umpire, the operator and an exercise's manager can do to the world.
+
+use sortie_behaviors::interface::Setting;
+use sortie_ops_orders::{Action, Class};
+use sortie_terrain::LatLon;
+
+use super::World;
+use crate::record::{Cause, What};
+use crate::traffic::Damage;
+
+impl World {
+    pub fn handle_action(&mut self, action: &Action, setting: &Setting) {
+        let (verb, names): (_, &[String]) = match action {
+            Action::Kill(names) => ("kill", names),
+            Action::Revive(names) => ("revive", names),
+            Action::Move(names, _) => ("move", names),
+            Action::Remove(names) => ("remove", names),
+            Action::Invulnerable(names) => ("invulnerable", names),
+            Action::Disarm(names) => ("disarm", names),
+            Action::Resupply(names) => ("resupply", names),
+            Action::Mute(names) => ("mute", names),
+            Action::Add(units) => return self.muster(units, setting),
+            Action::RadioLoss(share) => {
+                self.radios.loss = *share;
+                return self.record(None, What::Umpire { action: "radio-loss" });
+            }
+            Action::Release(order) => {
+                self.headquarters.release(order);
+                return self.record(None, What::Released { order: order.clone() });
+            }
+            Action::Approve(order) => return self.headquarters.approve(order),
+            Action::Reject(order) => return self.headquarters.reject(order),
+            Action::Frago(frago) => {
+                self.headquarters.amend(frago);
+                self.early_orders
+                    .iter_mut()
+                    .filter(|order| order.id == frago.order)
+                    .for_each(|order| order.amend(frago));
+                return self
+                    .record(None, What::Frago { frago: frago.id.clone(), order: frago.order.clone() });
+            }
+        };
+        let chosen: Vec<_> =
+            names.iter().filter_map(|name| Some(*self.by_name.get(name.as_str())? as usize)).collect();
+        let origin = chosen.first().map(|&at| self.bodies[at].at.place).unwrap_or_default();
+        for at in chosen {
+            self.record(Some(at), What::Umpire { action: verb });
+            let body = &mut self.bodies[at];
+            match action {
+                Action::Kill(_) => self.destroy(at, Cause::Umpire),
+                Action::Revive(_) => self.revive(at, setting),
+                Action::Move(_, to) => {
+                    let place = to.moved(origin.offset_to(body.at.place));
+                    self.relocate(
+                        at,
+                        setting.terrain.height_msl_m(place).map_or(*to, |_| place),
+                        false,
+                        setting,
+                    );
+                }
+                Action::Remove(_) => self.remove(at),
+                Action::Invulnerable(_) => body.invulnerable = true,
+                Action::Disarm(_) => body.arms.rounds.fill(0),
+                Action::Resupply(_) => body.rearm(setting),
+                _ => body.muted = true,
+            }
+        }
+    }
+
+    fn remove(&mut self, at: usize) {
+        self.light_laser(at, None);
+        (self.bodies[at].removed, self.bodies[at].arms.tracking) = (true, None);
+    }
+
+    fn revive(&mut self, at: usize, setting: &Setting) {
+        let body = &mut self.bodies[at];
+        let was_gone = !body.is_alive();
+        (body.damage, body.removed) = (Damage::None, false);
+        let (place, unit) = (body.at.place, self.radios.unit_name(body.unit).to_owned());
+        if let Some(cause) = body.destroyed_by.take() {
+            self.record(Some(at), What::Revived { unit, cause });
+        }
+        if was_gone {
+            self.relocate(at, place, true, setting);
+        }
+    }
+
+    /// A helicopter is never put down on another.
+    fn relocate(&mut self, at: usize, place: LatLon, revived: bool, setting: &Setting) {
+        let is_clear = |spot: &LatLon| {
+            let others = self
+                .bodies
+                .iter()
+                .enumerate()
+                .filter(|&(other, body)| other != at && body.class.flies() && body.is_alive());
+            self.bodies[at].class != Class::Helicopter
+                || others.into_iter().all(|(_, body)| body.at.place.distance_m(*spot) > 30.0)
+        };
+        let place = place.places_within(400.0, 40.0).find(is_clear).unwrap_or(place);
+        let (now_s, body) = (self.now_s(), &mut self.bodies[at]);
+        body.put(place, at - body.team.start as usize, setting);
+        self.seats[at].crew.wake(&body.instruments(), now_s, revived);
+    }
+
+    /// The entity with this number, or all of them. False if there is none.
+    fn manage(
+        &mut self,
+        number: Option<u16>,
+        verb: &'static str,
+        mut act: impl FnMut(&mut Self, usize),
+    ) -> bool {
+        let chosen = match number.map(|number| self.by_number.get(&number)) {
+            Some(Some(&at)) => at as usize..at as usize + 1,
+            Some(None) => return false,
+            None => 0..self.bodies.len(),
+        };
+        for at in chosen {
+            self.record(Some(at), What::Umpire { action: verb });
+            act(self, at);
+        }
+        true
+    }
+
+    pub fn handle_remove(&mut self, number: Option<u16>) -> bool {
+        self.manage(number, "remove", Self::remove)
+    }
+
+    /// Only an entity of the scenario can be created: one that was removed comes back.
+    pub fn handle_create(&mut self, number: Option<u16>, setting: &Setting) -> bool {
+        self.manage(number, "create", |world, at| {
+            if world.bodies[at].removed {
+                world.revive(at, setting);
+            }
+        })
+    }
+
+    pub fn handle_freeze(&mut self, number: Option<u16>, frozen: bool) -> bool {
+        self.manage(number, if frozen { "freeze" } else { "resume" }, |world, at| {
+            world.bodies[at].frozen = frozen
+        })
+    }
+}

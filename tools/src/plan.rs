@@ -1,0 +1,69 @@
+//! `sortie plan`: each commander's backbrief, without flying.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use sortie_behaviors::interface::Note;
+use sortie_federate::record::What;
+use sortie_federate::world::World;
+use sortie_ops_orders::{Order, Reading, Scenario, Start};
+
+use crate::failure::Failure;
+use crate::load::{FIXED_START, Stage, TerrainChoice};
+
+#[derive(clap::Args)]
+pub struct Args {
+    scenario: PathBuf,
+    /// One more order; repeats
+    #[arg(long, value_name = "FILE")]
+    order: Vec<PathBuf>,
+    #[command(flatten)]
+    terrain: TerrainChoice,
+}
+
+pub fn run(args: &Args) -> Result<(), Failure> {
+    let reading = Reading::files([&args.scenario].into_iter().chain(&args.order))?;
+    reading.check_runnable()?;
+    let scenario = &reading.scenario;
+    let setting = Stage::new(&reading, &args.terrain, scenario.start.unwrap_or(FIXED_START))?.setting;
+    let mut out = io::stdout().lock();
+    if scenario.orders.is_empty() {
+        writeln!(out, "The scenario has no orders.")?;
+    }
+    for order in &scenario.orders {
+        // The units get their order as they would in a run, but it is never released.
+        let units = scenario.all_units().filter(|unit| order.units().any(|name| name == unit.name));
+        let alone = Scenario {
+            units: units.cloned().collect(),
+            orders: Vec::new(),
+            script: Vec::new(),
+            ..scenario.clone()
+        };
+        let mut world = World::new(&alone, &setting, 1, Default::default());
+        world.handle_order(&Order { start: Start::OnOrder, ..order.clone() }, scenario);
+        while !world.is_over() {
+            world.step(&setting);
+            world.output.traffic.clear();
+        }
+        writeln!(out, "Order {} from {} to {}", order.id, order.from, order.to)?;
+        let mut answers = BTreeMap::new();
+        for event in world.output.events {
+            match event.what {
+                What::Note(Note::Negotiation { round, text, .. }) => writeln!(out, "Round {round}: {text}")?,
+                What::Note(
+                    Note::Backbrief { order, text } | Note::OrderEnded { order, reason: text, .. },
+                ) => _ = answers.insert(order, text),
+                _ => {}
+            }
+        }
+        for (id, text) in answers {
+            if id != order.id {
+                writeln!(out, "\n{id}")?;
+            }
+            writeln!(out, "{text}")?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}

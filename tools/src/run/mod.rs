@@ -1,0 +1,185 @@
+//! `sortie run` and `sortie demo`: the edge at which a world meets the clock, the network and the disk.
+
+mod exercise;
+mod live;
+mod pace;
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use clap::Args;
+use jiff::Timestamp;
+use miette::miette;
+use sortie_federate::dis::Encoder;
+use sortie_federate::record::{Folder, Summary};
+use sortie_federate::world::World;
+use sortie_ops_orders::{Reading, quantity};
+
+use crate::dis::{LinkOptions, speed};
+use crate::failure::Failure;
+use crate::load::{FIXED_START, Stage, TerrainChoice};
+use exercise::Exercise;
+use live::Live;
+use pace::Pace;
+
+const DEMOS: [(&str, &str); 3] = [
+    ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
+    ("contact", include_str!("../../../scenarios/contact.xml")),
+    ("battalion", include_str!("../../../scenarios/battalion.xml")),
+];
+
+#[derive(Args)]
+pub struct Run {
+    scenario: PathBuf,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+pub struct Demo {
+    #[arg(default_value = DEMOS[0].0, value_parser = DEMOS.map(|(name, _)| name))]
+    name: String,
+    /// Print the scenario instead of running it
+    #[arg(long)]
+    print: bool,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+struct Options {
+    /// One more order or frago; repeats
+    #[arg(long, value_name = "FILE")]
+    order: Vec<PathBuf>,
+    #[command(flatten)]
+    terrain: TerrainChoice,
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// [default: every core that the process was given]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// A limit without a link, and the exact length with one [default: until every order has ended; with a link, until stopped]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    duration: Option<f64>,
+    /// Times real time, or max [default: 1 with a link, otherwise max]
+    #[arg(long, value_name = "FACTOR|max", value_parser = speed)]
+    speed: Option<f64>,
+    /// The run's folder, which must not hold an earlier run [default: a new one under runs/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Write no traffic.pcap
+    #[arg(long)]
+    no_capture: bool,
+    #[command(flatten)]
+    link: LinkOptions,
+}
+
+fn duration(text: &str) -> Result<f64, String> {
+    quantity::seconds(text).map_err(|mistake| format!("{}; {}", mistake.cause, mistake.cure))
+}
+
+impl Run {
+    pub fn run(self) -> Result<(), Failure> {
+        let began = Instant::now();
+        let reading = Reading::files([&self.scenario].into_iter().chain(&self.options.order))?;
+        self.options.run(reading, &self.scenario, began)
+    }
+}
+
+impl Demo {
+    pub fn run(self) -> Result<(), Failure> {
+        let began = Instant::now();
+        let (_, text) = DEMOS.into_iter().find(|(name, _)| *name == self.name).unwrap_or(DEMOS[0]);
+        if self.print {
+            return Ok(io::stdout().write_all(text.as_bytes())?);
+        }
+        let reading =
+            self.options.order.iter().try_fold(Reading::from_text(&self.name, text)?, Reading::with_order)?;
+        self.options.run(reading, Path::new(&self.name), began)
+    }
+}
+
+impl Options {
+    fn run(&self, reading: Reading, name: &Path, began: Instant) -> Result<(), Failure> {
+        const MOST_THREADS: usize = 1024;
+        reading.check_runnable()?;
+        for note in &reading.notes {
+            tracing::warn!("{note}; {}", note.mistake.cure);
+        }
+        let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
+        let scenario = &reading.scenario;
+        let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
+        let us = self.link.participant(name, scenario.agreement);
+        let link = self.link.open(us.clone())?;
+        if link.is_some() && scenario.start.is_none() {
+            stage.setting.start = Timestamp::now();
+        }
+        let folder = self.folder(name)?;
+        let speed = self.speed.unwrap_or(if link.is_some() { 1.0 } else { f64::INFINITY });
+        let mut exercise = Exercise {
+            world: World::new(scenario, &stage.setting, self.seed, us.address),
+            encoder: Encoder::new(us.exercise, us.version),
+            live: link.map(|link| Live::new(link, &stage, reading)),
+            pace: Pace::new(speed, us.agreement.heartbeat_s),
+            duration_s: self.duration,
+            stage,
+            folder,
+        };
+        let ending = exercise.run();
+        exercise.finish(began)?;
+        ending?;
+        Ok(tell(&exercise.folder.summary, exercise.folder.path())?)
+    }
+
+    fn folder(&self, scenario: &Path) -> Result<Folder, Failure> {
+        let create = |path: &Path| Folder::create(path, self.seed, !self.no_capture);
+        let refusal = |path: &Path, error: io::Error| {
+            let is_used = error.kind() == io::ErrorKind::AlreadyExists && path.is_dir();
+            let cause = if is_used { "it holds an earlier run".into() } else { error.to_string() };
+            Failure::BadInput(miette!(
+                help = "name a new folder with --out",
+                "cannot write the run into {}: {cause}",
+                path.display()
+            ))
+        };
+        if let Some(path) = &self.out {
+            return create(path).map_err(|error| refusal(path, error));
+        }
+        let (runs, stem) = (Path::new("runs"), scenario.file_stem().unwrap_or_default().to_string_lossy());
+        std::fs::create_dir_all(runs).map_err(|error| refusal(runs, error))?;
+        for number in 1_u64.. {
+            let path = runs.join(format!("{stem}-{number}"));
+            match std::fs::create_dir(&path) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                made => return made.and_then(|()| create(&path)).map_err(|error| refusal(&path, error)),
+            }
+        }
+        Err(Failure::other("there is no unused name under runs/"))
+    }
+}
+
+fn tell(summary: &Summary, folder: &Path) -> io::Result<()> {
+    const MOST_LINES: usize = 20;
+    let mut out = io::stdout().lock();
+    for order in summary.orders.iter().take(MOST_LINES) {
+        writeln!(out, "{} to {}: {} ({})", order.id, order.unit, order.outcome, order.reason)?;
+    }
+    for unit in summary.units.iter().take(MOST_LINES) {
+        let crashed =
+            if unit.crashed > 0 { format!(", {} of them crashed", unit.crashed) } else { String::new() };
+        writeln!(out, "{}: {} of {} lost{crashed}", unit.name, unit.lost, unit.started)?;
+    }
+    if summary.orders.len().max(summary.units.len()) > MOST_LINES {
+        writeln!(out, "The rest is in summary.json.")?;
+    }
+    let (minutes, seconds) = (summary.simulated_seconds as u64 / 60, summary.simulated_seconds as u64 % 60);
+    writeln!(
+        out,
+        "Simulated {minutes} min {seconds} s in {:.2} s. The run is in {}",
+        summary.wall_seconds,
+        folder.display()
+    )
+}
