@@ -1,10 +1,14 @@
 //! Lines of sight, and other questions about the ground between two places.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
 use crate::coordinates::{Geodetic, LatLon};
 use crate::kernel::gauge::Gauge;
+use crate::kernel::{is_surely_blocked, walk};
 use crate::surface::Terrain;
+use crate::surface::sheet::Sheet;
 use crate::surface::track::{Parabola, Track};
 
 /// A line that dips less than this into the ground is clear, so that a point on the surface can be seen.
@@ -12,23 +16,76 @@ pub(crate) const GRAZE_M: f64 = 1e-3;
 /// Ground nearer than this counts as this far away when a climb is worked out.
 const LEAST_RUN_M: f64 = 15.0;
 
+/// The rays of a batch that are taken through each step together.
+const GROUP: usize = 64;
+
+/// A line of sight, ready to be tried.
+struct Sighting<'a> {
+    ends: [LatLon; 2],
+    line: Parabola,
+    /// The sheet and the path across it, if one sheet holds it all.
+    over: Option<(&'a Sheet, [Parabola; 2])>,
+}
+
 impl Terrain {
     /// Whether the straight line between two points stays above the ground. It is the same both ways.
     pub fn sees(&self, a: Geodetic, b: Geodetic) -> Option<bool> {
-        if !(a.height_msl_m.is_finite() && b.height_msl_m.is_finite()) {
-            return None;
-        }
-        // One order for both directions, so that both round alike.
-        let key = |end: Geodetic| (end.height_msl_m, end.place.lat_deg, end.place.lon_deg);
-        let (low, high) = if key(a) <= key(b) { (a, b) } else { (b, a) };
-        let track = Track::new(low.place, high.place);
-        let line = track.sight_line(low.height_msl_m, high.height_msl_m, self.refraction);
-        Some(self.survey(&track, Gauge { greatest: GRAZE_M, ..Gauge::above(line) }, GRAZE_M)? <= GRAZE_M)
+        let sighting = self.sighting(a, b);
+        if self.glance_is_blocked(&sighting) { Some(false) } else { self.look(&sighting) }
     }
 
-    /// [`sees`](Self::sees) for each pair of points, on all cores.
+    /// [`sees`](Self::sees) for each pair of points, on all cores, and faster on each.
     pub fn sees_each(&self, rays: &[(Geodetic, Geodetic)]) -> Vec<Option<bool>> {
-        rays.par_iter().with_min_len(1024).map(|&(a, b)| self.sees(a, b)).collect()
+        let mut answers = vec![None; rays.len()];
+        let groups = rays.par_chunks(GROUP).zip(answers.par_chunks_mut(GROUP)).with_min_len(16);
+        groups.for_each_init(Vec::new, |sightings, (rays, answers)| {
+            // Step by step for the whole group, so that the CPU works on several rays at once.
+            sightings.clear();
+            sightings.extend(rays.iter().map(|&(a, b)| self.sighting(a, b)));
+            let (mut open, mut count) = ([0; GROUP], 0);
+            for (index, sighting) in sightings.iter().enumerate() {
+                open[count] = index;
+                count += usize::from(!self.glance_is_blocked(sighting));
+            }
+            answers.fill(Some(false));
+            open[..count].iter().for_each(|&index| answers[index] = self.look(&sightings[index]));
+        });
+        answers
+    }
+
+    #[inline(always)]
+    fn sighting(&self, a: Geodetic, b: Geodetic) -> Sighting<'_> {
+        // One order for both directions, so that both round alike.
+        let (p, q) = (a.place, b.place);
+        let swapped = (p.lat_deg > q.lat_deg)
+            | (p.lat_deg == q.lat_deg)
+                & ((p.lon_deg > q.lon_deg) | (p.lon_deg == q.lon_deg) & (a.height_msl_m > b.height_msl_m));
+        let (from, to) = select_unpredictable(swapped, (&b, &a), (&a, &b));
+        let track = Track::new(from.place, to.place);
+        let line = track.sight_line(from.height_msl_m, to.height_msl_m, self.refraction);
+        Sighting {
+            line,
+            over: self.mosaic.sheet_under(&track).filter(|_| line.slope.is_finite()),
+            ends: [from.place, to.place],
+        }
+    }
+
+    #[inline(always)]
+    fn glance_is_blocked(&self, Sighting { line, over, .. }: &Sighting) -> bool {
+        over.as_ref().is_some_and(|(sheet, path)| is_surely_blocked(self.level, sheet, path, line))
+    }
+
+    #[inline(always)]
+    fn look(&self, Sighting { line, over, ends }: &Sighting) -> Option<bool> {
+        let mut gauge = Gauge { greatest: GRAZE_M, ..Gauge::above(*line) };
+        match over {
+            Some((sheet, path)) => walk(self.level, sheet, path, &mut gauge, GRAZE_M),
+            None if line.slope.is_finite() => {
+                gauge.greatest = self.survey_in_parts(&Track::new(ends[0], ends[1]), gauge, GRAZE_M)?
+            }
+            None => return None,
+        }
+        Some(gauge.greatest <= GRAZE_M)
     }
 
     /// The highest ground on the way, ends included, above sea level.

@@ -22,7 +22,9 @@ pub fn run(tile: &Path) {
     let fine = Terrain::from_fn(bounds.south_west, bounds.north_east, 1.0, |place| {
         coarse.height_msl_m(place).unwrap().round()
     });
-    println!("Million rays a second; Embree in the best of its three modes");
+    println!(
+        "Million rays a second, Sortie and Embree. For batches, Embree is in the best of its three modes"
+    );
     for (name, terrain) in [("3\"", coarse), ("1\"", fine)] {
         let posts = terrain.viewshed(bounds.centre().at_msl(0.0), 0.0, f64::INFINITY).unwrap().grid;
         let bytes = terrain.bytes() as f64 / posts.size().iter().product::<usize>() as f64;
@@ -36,7 +38,7 @@ pub fn run(tile: &Path) {
             let rays = rays(&terrain, targets_an_eye);
             let theirs: Vec<_> =
                 rays.iter().map(|&(eye, target)| Ray::between(local(eye), local(target))).collect();
-            let mut best_s = [[f64::INFINITY; RAYS / PART]; 1 + MODES.len()];
+            let mut best_s = [[f64::INFINITY; RAYS / PART]; 2 + MODES.len()];
             let (mut answers, mut peer_answers) = (Vec::new(), Vec::new());
             for _ in 0..ROUNDS {
                 let sees = |part: &[_]| {
@@ -47,7 +49,13 @@ pub fn run(tile: &Path) {
                     .zip(&mut best_s[0])
                     .flat_map(|(part, best_s)| timed(best_s, || sees(part)))
                     .collect();
-                for (mode, best_s) in MODES.into_iter().zip(&mut best_s[1..]) {
+                let parts = rays.chunks(PART).zip(&mut best_s[1]);
+                assert!(
+                    parts
+                        .flat_map(|(part, best_s)| timed(best_s, || terrain.sees_each(part)))
+                        .eq(answers.iter().copied())
+                );
+                for (mode, best_s) in MODES.into_iter().zip(&mut best_s[2..]) {
                     let mut fresh = theirs.clone();
                     let parts = fresh.chunks_mut(PART).zip(best_s);
                     peer_answers = parts
@@ -55,13 +63,16 @@ pub fn run(tile: &Path) {
                         .collect();
                 }
             }
-            let [ours, peers @ ..] = best_s.map(|parts| RAYS as f64 / parts.iter().sum::<f64>() / 1e6);
-            let peer = peers.into_iter().fold(0.0, f64::max);
+            let [single, batch, peer_single, stream, coherent] =
+                best_s.map(|parts| RAYS as f64 / parts.iter().sum::<f64>() / 1e6);
+            let peer = peer_single.max(stream).max(coherent);
             let same =
                 answers.iter().zip(&peer_answers).filter(|(ours, theirs)| **ours == Some(**theirs)).count();
             println!(
-                "  {name} {load}: Sortie {ours:.2}, Embree {peer:.2} {peers:.2?}, {:.1} times; {:.3}% agree; {bytes:.2} bytes a post",
-                ours / peer,
+                "  {name} {load}: one by one {single:.2} and {peer_single:.2}, {:.1} times; \
+                 in batches {batch:.2} and {peer:.2}, {:.1} times; {:.3}% agree; {bytes:.2} bytes a post",
+                single / peer_single,
+                batch / peer,
                 100.0 * same as f64 / RAYS as f64,
             );
         }

@@ -26,6 +26,11 @@ impl Gauge {
         Self { line, lever: [0.0, lever], least_lever, greatest: f64::NEG_INFINITY }
     }
 
+    #[inline]
+    pub fn swings(&self) -> bool {
+        self.lever[1] > self.least_lever || self.least_lever != 1.0
+    }
+
     /// The part from `from` to `to`, stretched over 0 to 1.
     #[inline]
     pub fn part(&self, from: f64, to: f64) -> Self {
@@ -34,8 +39,11 @@ impl Gauge {
 
     #[inline]
     pub fn read(&mut self, t: f64, ground_m: f64) {
-        let reading = (ground_m - self.line.at(t)) / self.lever_at(t).max(self.least_lever);
-        self.greatest = self.greatest.max(reading);
+        // Comparisons, because `max` spends time on NaNs.
+        let lever = self.lever_at(t);
+        let reading =
+            (ground_m - self.line.at(t)) / if lever > self.least_lever { lever } else { self.least_lever };
+        self.greatest = if reading > self.greatest { reading } else { self.greatest };
     }
 
     /// Over the sea, the greatest reading is at an end, at the lever's knee, or where the line is tangent.

@@ -14,4 +14,4 @@ mod walk;
 
 pub(crate) use strips::SECTION_STRIPS;
 pub(crate) use sweep::{View, sweep};
-pub(crate) use walk::walk;
+pub(crate) use walk::{is_surely_blocked, walk};

@@ -3,9 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
-use crate::surface::ceilings::{BLOCK_SHIFT, Ceilings};
+use crate::surface::envelope::{BLOCK_SHIFT, Envelope};
 use crate::surface::frame::Spot;
-use crate::surface::sheet::{Sheet, Unit};
+use crate::surface::posts::Padded;
+use crate::surface::sheet::Sheet;
 
 pub(crate) const SECTION_STRIPS: i32 = 7;
 
@@ -60,46 +61,57 @@ impl Sector {
     }
 }
 
-pub(super) trait Post: Copy {
-    /// An index off the sheet reads some other post. Callers give such lanes no weight.
-    fn gather<S: Simd>(simd: S, posts: &[Self], at: i32x8<S>) -> f32x8<S>;
-}
-
-#[inline(always)]
-fn pick<S: Simd, T: Copy + Default>(posts: &[T], at: i32x8<S>) -> [T; 8] {
-    let Some(last) = posts.len().checked_sub(1) else { return [T::default(); 8] };
-    let at: [u32; 8] = at.bitcast::<u32x8<S>>().min(last as u32).into();
-    let mut picked = [T::default(); 8];
-    for lane in 0..8 {
-        // SAFETY: every lane was just limited to `last`, or to less if that has more than 32 bits.
-        #[allow(unsafe_code)]
-        let post = unsafe { *posts.get_unchecked(at[lane] as usize) };
-        picked[lane] = post;
-    }
-    picked
+pub(super) trait Post: Copy + Default {
+    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S>;
 }
 
 impl Post for i16 {
     #[inline(always)]
-    fn gather<S: Simd>(simd: S, posts: &[Self], at: i32x8<S>) -> f32x8<S> {
-        let picked = pick(posts, at);
-        i32x8::from_fn(simd, |lane| picked[lane].into()).to_float()
+    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S> {
+        i32x8::from_fn(simd, |lane| posts[lane].into()).to_float()
     }
 }
 
 impl Post for f32 {
     #[inline(always)]
-    fn gather<S: Simd>(simd: S, posts: &[Self], at: i32x8<S>) -> f32x8<S> {
-        pick(posts, at).simd_into(simd)
+    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S> {
+        posts.simd_into(simd)
     }
+}
+
+/// Reads each table at each index. An index that is out of range reads some other entry: callers give such lanes no weight.
+#[inline(always)]
+fn gather<S: Simd, P: Post, const N: usize>(simd: S, tables: [&[P]; N], at: i32x8<S>) -> [f32x8<S>; N] {
+    let mut values = [f32x8::splat(simd, 0.0); N];
+    let last = tables[0]
+        .len()
+        .min(tables[N - 1].len())
+        .checked_sub(1)
+        .filter(|_| N <= 2)
+        .expect("tables are never empty");
+    let at: [u32; 8] = at.bitcast::<u32x8<S>>().min(last as u32).into();
+    let at = &at;
+    for (values, table) in values.iter_mut().zip(tables) {
+        let mut picked = [P::default(); 8];
+        for lane in 0..8 {
+            // SAFETY: every lane was limited to the last index of the shorter table.
+            #[allow(unsafe_code)]
+            let entry = unsafe { *table.get_unchecked(at[lane] as usize) };
+            picked[lane] = entry;
+        }
+        *values = P::widened(simd, picked);
+    }
+    values
 }
 
 /// A sheet's posts, seen along one sector.
 pub(super) struct Strips<'a, P> {
-    posts: &'a [P],
-    unit: Unit,
-    /// How far apart in memory posts are, along `u` and along `v`.
+    /// The posts twice over, such that one index gives a post and the next along `v`.
+    pairs: [&'a [P]; 2],
+    /// The index of the origin, and its change with each step in `u` and in `v`.
+    origin: i32,
     strides: [i32; 2],
+    unit: [f32; 2],
 }
 
 /// Rays where they cross lines of constant `u`.
@@ -114,29 +126,25 @@ pub(super) struct Crossing<S: Simd> {
 }
 
 impl<'a, P: Post> Strips<'a, P> {
+    /// Counts `u` and `v` from a post, and heights from `datum_m`, which keeps them small enough for f32.
     #[inline(always)]
-    pub fn new(sheet: &Sheet, posts: &'a [P], sector: &Sector) -> Self {
-        let [u, v] = sector.steps;
-        let width = sheet.columns as i32;
-        Self { posts, unit: sheet.unit, strides: [u[0] + u[1] * width, v[0] + v[1] * width] }
+    pub fn new(sheet: &Sheet, posts: &'a Padded<P>, sector: &Sector, [u, v]: [i32; 2], datum_m: f64) -> Self {
+        let ([by_u, by_v], width) = (sector.steps, sheet.columns as i32);
+        let strides = [by_u[0] + by_u[1] * width, by_v[0] + by_v[1] * width];
+        Self {
+            pairs: [&posts.all[(-strides[1]).max(0) as usize..], &posts.all[strides[1].max(0) as usize..]],
+            origin: posts.padding as i32 + strides[1].min(0) + u * strides[0] + v * strides[1],
+            strides,
+            unit: [sheet.unit.scale_m as f32, (sheet.unit.offset_m - datum_m) as f32],
+        }
     }
 
-    /// `v` is counted from `v_origin`, and heights from `datum_m`, which keeps them small enough for f32.
     #[inline(always)]
-    pub fn cross<S: Simd>(
-        &self,
-        simd: S,
-        u: i32x8<S>,
-        v_origin: i32,
-        v: f32x8<S>,
-        datum_m: f64,
-    ) -> Crossing<S> {
+    pub fn cross<S: Simd>(&self, simd: S, u: i32x8<S>, v: f32x8<S>) -> Crossing<S> {
         let post = v.floor();
-        let at = u * self.strides[0] + (post.to_int::<i32x8<S>>() + v_origin) * self.strides[1];
-        let (scale, offset) = (self.unit.scale_m as f32, (self.unit.offset_m - datum_m) as f32);
-        let near = P::gather(simd, self.posts, at) * scale + offset;
-        let far = P::gather(simd, self.posts, at + self.strides[1]) * scale + offset;
-        Crossing { post, beyond: v - post, heights_m: [near, far] }
+        let at = post.to_int::<i32x8<S>>() * self.strides[1] + (u * self.strides[0] + self.origin);
+        let ([near, far], [scale, offset]) = (gather(simd, self.pairs, at), self.unit);
+        Crossing { post, beyond: v - post, heights_m: [near * scale + offset, far * scale + offset] }
     }
 }
 
@@ -172,10 +180,24 @@ impl<S: Simd> Crossing<S> {
 
 /// No ground is higher under sections with these two ends, each given as columns and rows.
 #[inline(always)]
-pub(super) fn ceilings_m<S: Simd>(simd: S, ceilings: &Ceilings, [from, to]: [[f32x8<S>; 2]; 2]) -> f32x8<S> {
-    let column = from[0].min(to[0]).max(0.0).to_int::<i32x8<S>>() >> BLOCK_SHIFT;
-    let row = from[1].min(to[1]).max(0.0).to_int::<i32x8<S>>() >> BLOCK_SHIFT;
-    i16::gather(simd, &ceilings.heights_m, row * ceilings.columns as i32 + column)
+pub(super) fn ceilings_m<S: Simd>(simd: S, envelope: &Envelope, [from, to]: [[f32x8<S>; 2]; 2]) -> f32x8<S> {
+    gather(
+        simd,
+        [&envelope.ceilings_m],
+        blocks(envelope, [from[0].min(to[0]).max(0.0), from[1].min(to[1]).max(0.0)]),
+    )[0]
+}
+
+/// No ground is lower at these columns and rows.
+#[inline(always)]
+pub(super) fn floors_m<S: Simd>(simd: S, envelope: &Envelope, spots: [f32x8<S>; 2]) -> f32x8<S> {
+    gather(simd, [&envelope.floors_m], blocks(envelope, spots))[0]
+}
+
+#[inline(always)]
+fn blocks<S: Simd>(envelope: &Envelope, [x, y]: [f32x8<S>; 2]) -> i32x8<S> {
+    (y.to_int::<i32x8<S>>() >> BLOCK_SHIFT) * envelope.columns as i32
+        + (x.to_int::<i32x8<S>>() >> BLOCK_SHIFT)
 }
 
 #[inline(always)]

@@ -4,18 +4,21 @@
 //! between its two rays. Eight neighbouring rays are a *wedge*.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, f32x8, i32x8};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
 use nalgebra::Matrix2;
 
 use super::gauge::Gauge;
 use super::strips::{Post, SECTION_STRIPS, Sector, Strips, ceilings_m, greatest, lanes, lerp, shifted};
-use super::walk;
+use super::{is_surely_blocked, walk};
 use crate::surface::frame::Spot;
-use crate::surface::sheet::{Posts, Sheet};
+use crate::surface::posts::{Padded, Posts};
+use crate::surface::sheet::Sheet;
 use crate::surface::track::Parabola;
 
 /// How far apart rays end up, in posts. It must be under one.
-const RAY_SPACING: f64 = 0.97;
+const RAY_SPACING: f32 = 0.97;
+/// A fan goes this little beyond its sector on both sides, so that no post falls between two sectors.
+const OVERLAP: f32 = 1e-4;
 
 /// An eye over a sheet, and the block of posts that it looks at.
 pub(crate) struct View {
@@ -33,13 +36,16 @@ pub(crate) struct View {
 
 /// Whether each post of the block is seen, row by row. Those beyond the radius are None.
 pub(crate) fn sweep(level: Level, sheet: &Sheet, view: &View) -> Vec<Option<bool>> {
-    let mut seen = view.circle();
+    // One spare cell takes the marks of lanes that have nothing to mark.
+    let mut seen = vec![Some(false); view.size[0] * view.size[1] + 1];
     for sector in &Sector::ALL {
         match &sheet.posts {
             Posts::Whole(posts) => dispatch!(level, simd => fan(simd, sheet, posts, view, sector, &mut seen)),
             Posts::Real(posts) => dispatch!(level, simd => fan(simd, sheet, posts, view, sector, &mut seen)),
         }
     }
+    seen.pop();
+    view.trim_to_circle(&mut seen);
     // A post on the rim may have a ray on only one side, and the one under the eye has none.
     let [columns, rows] = view.size;
     let rim = (0..columns)
@@ -63,21 +69,19 @@ impl View {
         way_m.dot(&way_m)
     }
 
-    /// The block, with the posts within the radius hidden.
-    fn circle(&self) -> Vec<Option<bool>> {
-        let mut cells = vec![None; self.size[0] * self.size[1]];
+    fn trim_to_circle(&self, cells: &mut [Option<bool>]) {
         let form = self.metres.transpose() * self.metres;
         for (row, cells) in (self.first[1]..).zip(cells.chunks_mut(self.size[0])) {
             let down = row as f64 - self.eye.y;
             let middle = -form.m12 * down / form.m11;
             let spare = self.radius_m * self.radius_m - self.distance_sq(Spot::new(middle, down));
-            if spare >= 0.0 {
-                let (middle, half) = (middle + self.eye.x - self.first[0] as f64, (spare / form.m11).sqrt());
-                let end = (((middle + half).floor() + 1.0) as usize).min(cells.len());
-                cells[((middle - half).ceil() as usize).min(end)..end].fill(Some(false));
-            }
+            // In a row that the circle misses, this is NaN, and both ends become zero.
+            let (middle, half) = (middle + self.eye.x - self.first[0] as f64, (spare / form.m11).sqrt());
+            let [start, end] =
+                [(middle - half).ceil(), middle + half + 1.0].map(|at| (at as usize).min(cells.len()));
+            cells[..start].fill(None);
+            cells[end..].fill(None);
         }
-        cells
     }
 
     fn sees(&self, level: Level, sheet: &Sheet, post: Spot) -> bool {
@@ -85,29 +89,12 @@ impl View {
         let line =
             Parabola::between(self.eye_msl_m, target_m, self.fall_per_m * self.distance_sq(post - self.eye));
         let path = [0, 1].map(|axis| Parabola::between(self.eye[axis], post[axis], 0.0));
+        if is_surely_blocked(level, sheet, &path, &line) {
+            return false;
+        }
         let mut gauge = Gauge { greatest: 0.0, ..Gauge::above(line) };
         walk(level, sheet, &path, &mut gauge, 0.0);
         gauge.greatest <= 0.0
-    }
-
-    /// How many times a ray can take `step` before it leaves the block or the circle.
-    fn reach(&self, step: Spot) -> f64 {
-        let within = |axis: usize| {
-            let edge = self.first[axis] + if step[axis] > 0.0 { self.size[axis] - 1 } else { 0 };
-            ((edge as f64 - self.eye[axis]) / step[axis]).abs()
-        };
-        (self.radius_m / self.distance_sq(step).sqrt()).min(within(0)).min(within(1))
-    }
-
-    #[inline(always)]
-    fn mark(&self, seen: &mut [Option<bool>], sector: &Sector, u: i32, v: i32) {
-        let [by_u, by_v] = sector.steps;
-        let x = ((u * by_u[0] + v * by_v[0]) as usize).wrapping_sub(self.first[0]);
-        let y = ((u * by_u[1] + v * by_v[1]) as usize).wrapping_sub(self.first[1]);
-        if x < self.size[0] && y < self.size[1] {
-            let cell = &mut seen[y * self.size[0] + x];
-            *cell = cell.map(|_| true);
-        }
     }
 }
 
@@ -116,102 +103,170 @@ impl View {
 fn fan<S: Simd, P: Post>(
     simd: S,
     sheet: &Sheet,
-    posts: &[P],
+    posts: &Padded<P>,
     view: &View,
     sector: &Sector,
     seen: &mut [Option<bool>],
 ) {
-    let strips = Strips::new(sheet, posts, sector);
-    let reach = |gain: f32| view.reach(sector.unskewed(1.0, gain.into())) as f32 + 2.0;
-    // A little beyond the sector on both sides, so that no post falls between two sectors.
-    let mut first_gain = -1e-4;
-    while first_gain < 1.0 + 1e-4 {
-        let mut spacing = RAY_SPACING as f32 / reach(first_gain);
-        let mut gains = lanes(simd) * spacing + first_gain;
-        let mut farthest = greatest(f32x8::from_fn(simd, |ray| reach(gains[ray])));
-        // Rays that go farther must be closer together.
-        while spacing * farthest > 1.0 {
-            spacing = RAY_SPACING as f32 / farthest;
-            gains = lanes(simd) * spacing + first_gain;
-            farthest = greatest(f32x8::from_fn(simd, |ray| reach(gains[ray])));
-        }
-        wedge(simd, sheet, &strips, view, sector, gains, farthest, seen);
-        first_gain = gains[7];
+    let fan = Fan::new(sheet, posts, view, sector);
+    let (mut first_gain, mut farthest) = (-OVERLAP, 0.0);
+    while first_gain < 1.0 + OVERLAP {
+        // Rays that go farther must be closer together. They mostly go as far as the last wedge's did.
+        let mut spacing = RAY_SPACING / f32::max(farthest, 7.0);
+        let wedge = loop {
+            let wedge = Wedge::new(lanes(simd) * spacing + first_gain, view, sector);
+            farthest = wedge.farthest;
+            if spacing * farthest < 1.0 {
+                break wedge;
+            }
+            spacing = RAY_SPACING / farthest;
+        };
+        fan.follow(simd, &wedge, seen);
+        first_gain = wedge.gains[7];
     }
 }
 
-/// Follows eight rays, which gain `gains` in `v` each strip, for `farthest` strips.
-#[inline(always)]
-#[allow(clippy::too_many_arguments)]
-fn wedge<S: Simd, P: Post>(
-    simd: S,
-    sheet: &Sheet,
-    strips: &Strips<P>,
-    view: &View,
-    sector: &Sector,
+/// Eight neighbouring rays. Distances along them are in strips.
+struct Wedge<S: Simd> {
+    /// What each gains in `v` in a strip.
     gains: f32x8<S>,
+    /// And in columns, and in rows.
+    steps: [f32x8<S>; 2],
+    /// The earth falls away by this, times the square of the distance.
+    fall: f32x8<S>,
+    /// Each stays in the block, as does the next ray, up to here.
+    inside: f32x8<S>,
     farthest: f32,
-    seen: &mut [Option<bool>],
-) {
-    let [u_eye, v_eye] = sector.skewed(view.eye);
-    let (first_line, v_origin) = ((u_eye + 1e-4).floor(), v_eye.floor());
-    let (behind, v_eye) = ((u_eye - first_line) as f32, (v_eye - v_origin) as f32);
-    let (first_line, v_origin) = (first_line as i32, v_origin as i32);
-    let fall = f32x8::from_fn(simd, |ray| {
-        (view.fall_per_m * view.distance_sq(sector.unskewed(1.0, gains[ray].into()))) as f32
-    });
-    let [by_u, by_v] = sector.steps;
-    let steps = [gains * by_v[0] as f32 + by_u[0] as f32, gains * by_v[1] as f32 + by_u[1] as f32];
-    let (eye, target_m) = (view.eye.cast::<f32>(), view.target_agl_m as f32);
-    let in_sector = gains.simd_lt(1.0 + 1e-4).to_bitmask() & 0x7f;
+}
 
-    // Heights above the eye, for each strip of distance.
-    let mut horizon = f32x8::splat(simd, -1e9);
-    for first in (0..=farthest as i32).step_by(SECTION_STRIPS as usize) {
-        let (from, to) = (first as f32 - behind, (first + SECTION_STRIPS) as f32 - behind);
-        let ends = [
-            [steps[0] * from + eye.x, steps[1] * from + eye.y],
-            [steps[0] * to + eye.x, steps[1] * to + eye.y],
-        ];
-        let above_m = ceilings_m(simd, &sheet.ceilings, ends) + (target_m - view.eye_msl_m as f32);
-        if first > 0
-            && ((above_m * (1.0 / from)).max(above_m * (1.0 / to)) - fall * from).simd_lt(horizon).all_true()
-        {
-            continue;
+impl<S: Simd> Wedge<S> {
+    #[inline(always)]
+    fn new(gains: f32x8<S>, view: &View, sector: &Sector) -> Self {
+        let ([by_u, by_v], metres) = (sector.steps, view.metres.cast::<f32>());
+        let steps = [gains * by_v[0] as f32 + by_u[0] as f32, gains * by_v[1] as f32 + by_u[1] as f32];
+        let (east, north) =
+            (steps[0] * metres.m11 + steps[1] * metres.m12, steps[0] * metres.m21 + steps[1] * metres.m22);
+        let strip_sq = east * east + north * north;
+        let mut inside = f32x8::splat(gains.simd, f32::MAX);
+        for (axis, step) in steps.into_iter().enumerate() {
+            let behind = (view.eye[axis] - view.first[axis] as f64) as f32;
+            let ahead = f32x8::splat(gains.simd, (view.size[axis] - 1) as f32 - behind);
+            inside = inside.min(
+                step.simd_gt(0.0).select(ahead, f32x8::splat(gains.simd, behind)) / (step.abs() + 1e-12),
+            );
         }
-        let u = i32x8::splat(simd, first_line + first);
-        let mut last = strips.cross(simd, u, v_origin, gains * from + v_eye, view.eye_msl_m);
-        for line in first + 1..=first + SECTION_STRIPS {
-            let out = line as f32 - behind;
-            let (u, per_out) = (i32x8::splat(simd, first_line + line), 1.0 / out);
-            let here = strips.cross(simd, u, v_origin, gains * out + v_eye, view.eye_msl_m);
+        let farthest = greatest(inside.min(view.radius_m as f32 / strip_sq.sqrt()).max(0.0)) + 2.0;
+        // The last ray's posts belong to the next wedge, and those past the sector to the next sector.
+        let has_posts = lanes(gains.simd).simd_lt(7.0) & gains.simd_lt(1.0 + OVERLAP);
+        let inside = has_posts.select(inside.min(shifted(inside)), f32x8::splat(gains.simd, -1.0));
+        Self { gains, steps, fall: strip_sq * view.fall_per_m as f32, inside, farthest }
+    }
+}
 
-            // The post after each ray, where it comes before the next ray.
-            let hidden_below = horizon + fall * out;
-            let share = (1.0 - here.beyond) / ((gains[1] - gains[0]) * out);
-            let stands_out = ((here.heights_m[1] + target_m) * per_out).simd_ge(lerp(
-                hidden_below,
-                shifted(hidden_below),
-                share,
-            ));
-            let mut rays = (stands_out & shifted(here.post).simd_gt(here.post)).to_bitmask() & in_sector;
-            let posts: [i32; 8] = here.post.to_int::<i32x8<S>>().into();
-            while rays != 0 {
-                view.mark(
-                    seen,
-                    sector,
-                    first_line + line,
-                    v_origin + posts[rays.trailing_zeros() as usize % 8] + 1,
-                );
-                rays &= rays - 1;
+/// What the wedges of a sector share. `u` and `v` count from a post beside the eye, and heights from the eye.
+struct Fan<'a, P> {
+    sheet: &'a Sheet,
+    view: &'a View,
+    strips: Strips<'a, P>,
+    eye: [f32; 2],
+    /// The index of that post in the block, and its change with each step in `u` and in `v`.
+    cells: [i32; 3],
+}
+
+impl<'a, P: Post> Fan<'a, P> {
+    #[inline(always)]
+    fn new(sheet: &'a Sheet, posts: &'a Padded<P>, view: &'a View, sector: &Sector) -> Self {
+        let [u_eye, v_eye] = sector.skewed(view.eye);
+        // An eye that is all but on a line counts as on it.
+        let (u, v) = ((u_eye + 1e-4).floor(), v_eye.floor());
+        let index = |way: Spot| way.x as i32 + way.y as i32 * view.size[0] as i32;
+        let corner = Spot::new(view.first[0] as f64, view.first[1] as f64);
+        Self {
+            sheet,
+            view,
+            strips: Strips::new(sheet, posts, sector, [u as i32, v as i32], view.eye_msl_m),
+            eye: [(u_eye - u) as f32, (v_eye - v) as f32],
+            cells: [sector.unskewed(u, v) - corner, sector.unskewed(1.0, 0.0), sector.unskewed(0.0, 1.0)]
+                .map(index),
+        }
+    }
+
+    #[inline(always)]
+    fn follow<S: Simd>(&self, simd: S, wedge: &Wedge<S>, seen: &mut [Option<bool>]) {
+        let (&Wedge { gains, fall, .. }, [behind, v_eye]) = (wedge, self.eye);
+        let (target_m, per_spacing) = (self.view.target_agl_m as f32, 1.0 / (gains[1] - gains[0]));
+        // Height above the eye for each strip of distance.
+        let mut horizon = f32x8::splat(simd, -1e9);
+        let mut carried = None;
+        for first in (0..=wedge.farthest as i32).step_by(SECTION_STRIPS as usize) {
+            let from = first as f32 - behind;
+            if first > 0 && self.steepest(simd, wedge, from).simd_lt(horizon).all_true() {
+                carried = None;
+                continue;
             }
+            let mut last = match carried {
+                Some(crossing) => crossing,
+                None => self.strips.cross(simd, i32x8::splat(simd, first), gains * from + v_eye),
+            };
+            for line in first + 1..first + 1 + SECTION_STRIPS {
+                let out = line as f32 - behind;
+                let per_out = 1.0 / out;
+                let here = self.strips.cross(simd, i32x8::splat(simd, line), gains * out + v_eye);
 
-            let (share, edge_m) = last.edge_before(&here);
-            let edge_out = share + (out - 1.0);
-            horizon =
-                edge_out.simd_gt(1e-4).select(horizon.max(edge_m / edge_out - fall * edge_out), horizon);
-            horizon = horizon.max(here.ground_m() * per_out - fall * out);
-            last = here;
+                // The post after each ray, where it comes before the next ray.
+                let hidden_below = horizon + fall * out;
+                let hidden_below =
+                    lerp(hidden_below, shifted(hidden_below), (1.0 - here.beyond) * (per_spacing * per_out));
+                let is_between = shifted(here.post).simd_gt(here.post) & wedge.inside.simd_ge(out);
+                let is_seen = is_between & ((here.heights_m[1] + target_m) * per_out).simd_ge(hidden_below);
+                self.mark(simd, line, here.post, is_seen, seen);
+
+                let (share, edge_m) = last.edge_before(&here);
+                let edge_out = share + (out - 1.0);
+                let over_edge = edge_out
+                    .simd_gt(1e-4)
+                    .select(edge_m / edge_out - fall * edge_out, f32x8::splat(simd, -1e9));
+                horizon = horizon.max(over_edge.max(here.ground_m() * per_out - fall * out));
+                last = here;
+            }
+            carried = Some(last);
+        }
+    }
+
+    /// No target in the section that starts at `from` stands higher than this, on the horizon's scale.
+    #[inline(always)]
+    fn steepest<S: Simd>(
+        &self,
+        simd: S,
+        &Wedge { steps: [x, y], fall, .. }: &Wedge<S>,
+        from: f32,
+    ) -> f32x8<S> {
+        let (to, eye) = (from + SECTION_STRIPS as f32, self.view.eye.cast::<f32>());
+        let ends = [[x * from + eye.x, y * from + eye.y], [x * to + eye.x, y * to + eye.y]];
+        let above_m = ceilings_m(simd, &self.sheet.envelope, ends)
+            + (self.view.target_agl_m - self.view.eye_msl_m) as f32;
+        (above_m * (1.0 / from)).max(above_m * (1.0 / to)) - fall * from
+    }
+
+    /// Marks the post after each of `posts` on a line.
+    #[inline(always)]
+    fn mark<S: Simd>(
+        &self,
+        simd: S,
+        line: i32,
+        posts: f32x8<S>,
+        is_seen: mask32x8<S>,
+        seen: &mut [Option<bool>],
+    ) {
+        let [origin, by_u, by_v] = self.cells;
+        let cells = posts.to_int::<i32x8<S>>() * by_v + (origin + line * by_u + by_v);
+        let cells: [i32; 8] = is_seen.select(cells, i32x8::splat(simd, seen.len() as i32 - 1)).into();
+        if is_seen.any_true() {
+            for &cell in &cells[..7] {
+                if let Some(cell) = seen.get_mut(cell as u32 as usize) {
+                    *cell = Some(true);
+                }
+            }
         }
     }
 }

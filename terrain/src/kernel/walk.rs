@@ -4,164 +4,217 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8};
 
 use super::gauge::Gauge;
-use super::strips::{Post, SECTION_STRIPS, Sector, Strips, ceilings_m, greatest, lanes};
+use super::strips::{Post, SECTION_STRIPS, Sector, Strips, ceilings_m, floors_m, greatest, lanes};
 use crate::surface::frame::Spot;
-use crate::surface::sheet::{Posts, Sheet};
+use crate::surface::posts::{Padded, Posts};
+use crate::surface::sheet::Sheet;
 use crate::surface::track::Parabola;
 
 /// The sections whose ceilings are compared before any is read.
 const ROUND: i32 = 64;
 /// A crossing this near an end, in strips, is left to the reading at that end.
-const NEAR_END: f32 = 1e-5;
+const NEAR_END: f32 = 1e-4;
+/// Enough for f32's rounding.
+const SLACK_M: f32 = 0.15;
+
+/// A glance at a few points along `path`, which is enough to tell that most blocked lines are.
+#[inline]
+pub(crate) fn is_surely_blocked(level: Level, sheet: &Sheet, path: &[Parabola; 2], line: &Parabola) -> bool {
+    dispatch!(level, simd => glance(simd, sheet, path, line))
+}
+
+#[inline(always)]
+fn glance<S: Simd>(simd: S, sheet: &Sheet, [x, y]: &[Parabola; 2], line: &Parabola) -> bool {
+    let (x, y, line) = (Curve::of(*x), Curve::of(*y), Curve::of(*line));
+    let mut depth_m = f32x8::splat(simd, 0.0);
+    for first in [1.0 / 32.0, 3.0 / 32.0] {
+        let t = lanes(simd) * 0.125 + first;
+        depth_m = depth_m.max(floors_m(simd, &sheet.envelope, [x.at(t), y.at(t)]) - line.at(t));
+    }
+    depth_m.simd_gt(SLACK_M).any_true()
+}
 
 /// Raises the gauge to its greatest reading along `path` (columns and rows), or past `enough`.
 #[inline]
 pub(crate) fn walk(level: Level, sheet: &Sheet, path: &[Parabola; 2], gauge: &mut Gauge, enough: f64) {
-    match &sheet.posts {
-        Posts::Whole(posts) => dispatch!(level, simd => walk_posts(simd, sheet, posts, path, gauge, enough)),
-        Posts::Real(posts) => dispatch!(level, simd => walk_posts(simd, sheet, posts, path, gauge, enough)),
+    match (&sheet.posts, gauge.swings()) {
+        (Posts::Whole(posts), false) => {
+            dispatch!(level, simd => Ray::<_, _, false>::new(simd, sheet, posts, path, gauge).walk(gauge, enough))
+        }
+        (Posts::Whole(posts), true) => {
+            dispatch!(level, simd => Ray::<_, _, true>::new(simd, sheet, posts, path, gauge).walk(gauge, enough))
+        }
+        (Posts::Real(posts), _) => {
+            dispatch!(level, simd => Ray::<_, _, true>::new(simd, sheet, posts, path, gauge).walk(gauge, enough))
+        }
     }
 }
 
-#[inline(always)]
-fn walk_posts<S: Simd, P: Post>(
+/// A parabola, in the lanes' precision.
+#[derive(Clone, Copy)]
+struct Curve([f32; 3]);
+
+impl Curve {
+    #[inline(always)]
+    fn of(Parabola { start, slope, bend }: Parabola) -> Self {
+        Self([start as f32, slope as f32, bend as f32])
+    }
+
+    #[inline(always)]
+    fn at<S: Simd>(self, t: f32x8<S>) -> f32x8<S> {
+        let [start, slope, bend] = self.0;
+        (t * bend + slope) * t + start
+    }
+}
+
+/// A track and its gauge, as functions of the strips passed since its start. Unless it `SWINGS`, the lever is one.
+struct Ray<'a, S, P, const SWINGS: bool> {
     simd: S,
-    sheet: &Sheet,
-    posts: &[P],
-    path: &[Parabola; 2],
-    gauge: &mut Gauge,
-    enough: f64,
-) {
-    let [x, y] = path;
-    let ray = Ray::new(sheet, posts, path, gauge);
-    let mut first = 0;
-    while first < ray.sections {
-        let mut bounds = [f32::NEG_INFINITY; ROUND as usize];
-        let count = (ray.sections - first).min(ROUND) as usize;
-        let (mut highest, mut suspects) = (f32x8::splat(simd, f32::NEG_INFINITY), 0_u64);
-        for at in (0..count).step_by(8) {
-            // The lowest bits name the section, so that the greatest bound says whose it is.
-            let names = lanes(simd).to_int::<i32x8<S>>() + at as i32;
-            let bound = ray.bounds(simd, sheet, first + at as i32);
-            let bound: f32x8<S> = ((bound.bitcast::<i32x8<S>>() & -ROUND) | names).bitcast();
-            bound.store_slice(&mut bounds[at..at + 8]);
-            highest = highest.max(bound);
-            suspects |= bound.simd_gt(gauge.greatest as f32).to_bitmask() << at;
-        }
-        // The section that may stand highest usually settles the matter.
-        let mut next = greatest(highest).to_bits() % ROUND as u32;
-        while suspects != 0 {
-            if f64::from(bounds[next as usize]) > gauge.greatest {
-                let reading = f64::from(ray.read(simd, first + next as i32));
-                gauge.greatest = if reading > gauge.greatest { reading } else { gauge.greatest };
-                if gauge.greatest > enough {
-                    return;
-                }
-            }
-            suspects &= !(1 << next);
-            next = suspects.trailing_zeros();
-        }
-        first += ROUND;
-    }
-    for t in [0.0, 1.0, gauge.knee()] {
-        if (0.0..=1.0).contains(&t) {
-            gauge.read(t, sheet.height_m(Spot::new(x.at(t), y.at(t))));
-        }
-    }
-}
-
-/// A track and its gauge, as functions of the strips passed since its start.
-struct Ray<'a, P> {
+    sheet: &'a Sheet,
+    path: &'a [Parabola; 2],
     strips: Strips<'a, P>,
-    /// The line at or behind the start, and how far behind that is.
-    first_line: i32,
-    behind: f64,
+    /// How far behind the start the first line is.
+    behind: f32,
     length: f32,
-    sections: i32,
-    path: [Parabola; 2],
-    v: Parabola,
-    line: Parabola,
-    lever: Parabola,
+    spot: [Curve; 2],
+    v: Curve,
+    /// Counted from `datum_m`, where it starts.
+    line: Curve,
+    datum_m: f32,
+    lever: Curve,
     least_lever: f32,
 }
 
-impl<'a, P: Post> Ray<'a, P> {
+impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
     #[inline(always)]
-    fn new(sheet: &Sheet, posts: &'a [P], &[x, y]: &[Parabola; 2], gauge: &Gauge) -> Self {
+    fn new(simd: S, sheet: &'a Sheet, posts: &'a Padded<P>, path: &'a [Parabola; 2], gauge: &Gauge) -> Self {
+        let [x, y] = *path;
         let way = Spot::new(x.slope + x.bend, y.slope + y.bend);
         let sector = Sector::of(way);
         let [u_start, v_start] = sector.skewed(Spot::new(x.start, y.start));
         let [u_bend, v_bend] = sector.skewed(Spot::new(x.bend, y.bend));
         let [length, v_gain] = sector.skewed(way);
         let per_strip = 1.0 / length;
-        let by_strips = |of: Parabola| {
+        let by_strips = |start: f64, gain: f64, bend: f64| {
             // `u` is not quite even in `t`. Taking it for the measure moves its bend onto the rest.
-            let gain = of.slope + of.bend;
-            let bend = of.bend - gain * (u_bend * per_strip);
-            Parabola {
-                start: of.start,
+            let bend = bend - gain * (u_bend * per_strip);
+            Curve::of(Parabola {
+                start,
                 slope: (gain - bend) * per_strip,
                 bend: bend * (per_strip * per_strip),
-            }
+            })
         };
-        let first_line = u_start.floor();
-        let behind = u_start - first_line;
-        let sections = ((behind + length) * (1.0 / f64::from(SECTION_STRIPS))) as i32 + 1;
+        let (u_first, v_first, line) = (u_start.floor(), v_start.floor(), gauge.line);
         Self {
-            strips: Strips::new(sheet, posts, sector),
-            first_line: first_line as i32,
-            behind,
+            simd,
+            sheet,
+            path,
+            strips: Strips::new(sheet, posts, sector, [u_first as i32, v_first as i32], line.start),
+            behind: (u_start - u_first) as f32,
             length: length as f32,
-            sections: if length > f64::from(NEAR_END) { sections } else { 0 },
-            path: [by_strips(x), by_strips(y)],
-            v: by_strips(Parabola { start: v_start, slope: v_gain - v_bend, bend: v_bend }),
-            line: by_strips(gauge.line),
-            lever: by_strips(Parabola::between(gauge.lever[0], gauge.lever[1], 0.0)),
+            spot: [by_strips(x.start, way.x, x.bend), by_strips(y.start, way.y, y.bend)],
+            v: by_strips(v_start - v_first, v_gain, v_bend),
+            line: by_strips(0.0, line.slope + line.bend, line.bend),
+            datum_m: line.start as f32,
+            lever: by_strips(gauge.lever[0], gauge.lever[1] - gauge.lever[0], 0.0),
             least_lever: gauge.least_lever as f32,
         }
     }
 
+    #[inline(always)]
+    fn walk(&self, gauge: &mut Gauge, enough: f64) {
+        let sections = ((self.behind + self.length) / SECTION_STRIPS as f32) as i32 + 1;
+        let (mut first, mut reading) = (0, gauge.greatest as f32);
+        while first < sections && self.length > NEAR_END {
+            reading = self.round(first, (sections - first).min(ROUND), reading, enough as f32);
+            if reading > enough as f32 {
+                gauge.greatest = reading.into();
+                return;
+            }
+            first += ROUND;
+        }
+        if reading > gauge.greatest as f32 {
+            gauge.greatest = reading.into();
+        }
+        let ([x, y], knee) = (self.path, gauge.knee());
+        gauge.read(0.0, self.sheet.height_m(Spot::new(x.start, y.start)));
+        gauge.read(1.0, self.sheet.height_m(Spot::new(x.at(1.0), y.at(1.0))));
+        if SWINGS && knee > 0.0 && knee < 1.0 {
+            gauge.read(knee, self.sheet.height_m(Spot::new(x.at(knee), y.at(knee))));
+        }
+    }
+
+    /// The greatest of `reading` and those in `count` sections, or one over `enough`.
+    #[inline(always)]
+    fn round(&self, first: i32, count: i32, mut reading: f32, enough: f32) -> f32 {
+        let mut bounds = [0.0; ROUND as usize];
+        let (mut highest, mut suspects, mut at) = (f32x8::splat(self.simd, f32::NEG_INFINITY), 0_u64, 0);
+        while at < count {
+            // The lowest bits name the section, so that the greatest bound says whose it is.
+            let names = lanes(self.simd).to_int::<i32x8<S>>() + at;
+            let bound: f32x8<S> =
+                ((self.bounds(first + at).bitcast::<i32x8<S>>() & -ROUND) | names).bitcast();
+            bound.store_slice(&mut bounds[at as usize..][..8]);
+            highest = highest.max(bound);
+            suspects |= bound.simd_gt(reading).to_bitmask() << at;
+            at += 8;
+        }
+        // The section that may stand highest usually settles the matter.
+        let mut next = greatest(highest).to_bits() % ROUND as u32;
+        while suspects != 0 {
+            if bounds[next as usize] > reading {
+                let readings = self.read(first + next as i32);
+                if readings.simd_gt(reading).any_true() {
+                    reading = greatest(readings);
+                    if reading > enough {
+                        break;
+                    }
+                }
+            }
+            suspects &= !(1 << next);
+            next = suspects.trailing_zeros();
+        }
+        reading
+    }
+
     /// No reading in each of eight sections can be greater.
     #[inline(always)]
-    fn bounds<S: Simd>(&self, simd: S, sheet: &Sheet, first: i32) -> f32x8<S> {
-        // Enough for f32's rounding, and for the line's sag within a section.
-        let slack_m = (0.15 + 13.0 * self.line.bend.abs()) as f32;
+    fn bounds(&self, first: i32) -> f32x8<S> {
+        // The line sags this far within a section.
+        let sag_m = self.line.0[2].abs() * (0.25 * (SECTION_STRIPS * SECTION_STRIPS) as f32);
         let start =
-            lanes(simd) * SECTION_STRIPS as f32 + (f64::from(first * SECTION_STRIPS) - self.behind) as f32;
+            lanes(self.simd) * SECTION_STRIPS as f32 + ((first * SECTION_STRIPS) as f32 - self.behind);
         let (from, to) = (start.max(0.0), (start + SECTION_STRIPS as f32).min(self.length));
-        let [x, y] = self.path;
+        let [x, y] = self.spot;
         let ceiling_m =
-            ceilings_m(simd, &sheet.ceilings, [[at(x, from), at(y, from)], [at(x, to), at(y, to)]]);
-        let above_m = ceiling_m + slack_m - at(self.line, from).min(at(self.line, to));
-        let lever = at(self.lever, above_m.simd_gt(0.0).select(from, to)).max(self.least_lever);
-        from.simd_lt(to).select(above_m / lever, f32x8::splat(simd, -f32::MAX))
+            ceilings_m(self.simd, &self.sheet.envelope, [[x.at(from), y.at(from)], [x.at(to), y.at(to)]]);
+        let above_m =
+            ceiling_m - (self.line.at(from).min(self.line.at(to)) + (self.datum_m - sag_m - SLACK_M));
+        let bound = self.levered(above_m, above_m.simd_gt(0.0).select(from, to));
+        from.simd_lt(to).select(bound, f32x8::splat(self.simd, -f32::MAX))
     }
 
-    /// The greatest reading in a section.
+    /// The greatest reading in each strip of a section.
     #[inline(always)]
-    fn read<S: Simd>(&self, simd: S, section: i32) -> f32 {
-        let start = f64::from(section * SECTION_STRIPS) - self.behind;
-        let (v, line, lever) = (self.v.after(start), self.line.after(start), self.lever.after(start));
-        let (v_origin, datum_m) = (v.start.floor(), line.start.floor());
-        let (v, line) =
-            (Parabola { start: v.start - v_origin, ..v }, Parabola { start: line.start - datum_m, ..line });
-        let lines = lanes(simd);
-        let u = lines.to_int::<i32x8<S>>() + (self.first_line + section * SECTION_STRIPS);
-        let crossing = self.strips.cross(simd, u, v_origin as i32, at(v, lines), datum_m);
+    fn read(&self, section: i32) -> f32x8<S> {
+        let lines = lanes(self.simd) + (section * SECTION_STRIPS) as f32;
+        let start = lines - self.behind;
+        let crossing = self.strips.cross(self.simd, lines.to_int(), self.v.at(start));
         let (share, edge_m) = crossing.edge_before(&crossing.shifted());
-        // The last lane has no strip of its own, which the upper limit takes care of.
-        let (least, most) =
-            (NEAR_END - start as f32, (self.length - start as f32 - NEAR_END).min(SECTION_STRIPS as f32));
-        let mut readings = f32x8::splat(simd, f32::NEG_INFINITY);
-        for (along, ground_m) in [(lines, crossing.ground_m()), (lines + share, edge_m)] {
-            let reading = (ground_m - at(line, along)) / at(lever, along).max(self.least_lever);
-            readings = (along.simd_gt(least) & along.simd_lt(most)).select(readings.max(reading), readings);
+        let mut readings = f32x8::splat(self.simd, f32::NEG_INFINITY);
+        // The last lane has no strip of its own.
+        let end = lanes(self.simd)
+            .simd_lt(SECTION_STRIPS as f32)
+            .select(f32x8::splat(self.simd, self.length - NEAR_END), readings);
+        for (along, ground_m) in [(start, crossing.ground_m()), (start + share, edge_m)] {
+            let reading = self.levered(ground_m - self.line.at(along), along);
+            readings = (along.simd_gt(NEAR_END) & along.simd_lt(end)).select(readings.max(reading), readings);
         }
-        greatest(readings)
+        readings
     }
-}
 
-#[inline(always)]
-fn at<S: Simd>(parabola: Parabola, t: f32x8<S>) -> f32x8<S> {
-    (t * parabola.bend as f32 + parabola.slope as f32) * t + parabola.start as f32
+    #[inline(always)]
+    fn levered(&self, above_m: f32x8<S>, along: f32x8<S>) -> f32x8<S> {
+        if SWINGS { above_m / self.lever.at(along).max(self.least_lever) } else { above_m }
+    }
 }

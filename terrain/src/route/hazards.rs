@@ -8,7 +8,7 @@ use crate::surface::Terrain;
 
 /// What a metre costs on top of its length: in sight of a threat; inside a threat's ring, at its
 /// edge; and inside a closed area that holds an end of the route.
-pub(super) const EXPOSED: f64 = 6.0;
+pub(super) const EXPOSED: f64 = 4.0;
 const IN_RING: f64 = 100.0;
 const IN_CLOSED_AREA: f64 = 1_000.0;
 /// A ring's centre costs this many times as much as its edge, so that the way out leads away from the threat.
@@ -141,6 +141,11 @@ impl<'a> Hazards<'a> {
         }
         rate += self.rings.iter().map(|ring| IN_RING * ring.intrusion(from, to)).sum::<f64>();
         rate * length_m(to - from)
+    }
+
+    /// How far from the middle of the route the rings reach.
+    pub fn rings_reach_m(&self) -> f64 {
+        self.rings.iter().map(|ring| length_m(ring.centre) + ring.radius_m).fold(0.0, f64::max)
     }
 
     /// Whether the route enters a ring that it might have gone around.

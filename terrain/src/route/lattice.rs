@@ -9,8 +9,8 @@ use super::hazards::{EXPOSED, Hazards};
 use crate::coordinates::{Offset, length_m};
 
 const MOVES: [[i32; 2]; 8] = [[1, 0], [1, 1], [1, -1], [0, 1], [0, -1], [-1, 1], [-1, -1], [-1, 0]];
-/// The most nodes from the line between the ends to the lattice's side.
-const MOST_ASIDE: f64 = 90.0;
+/// The most nodes from the line between the ends to the lattice's side, in a widened search.
+const MOST_ASIDE: f64 = 30.0;
 
 pub(super) struct Lattice {
     ends: [Offset; 2],
@@ -46,7 +46,7 @@ impl Lattice {
     pub fn new(ends: [Offset; 2], widening: f64) -> Self {
         let direct_m = length_m(ends[1] - ends[0]);
         let aside_m = Self::room_m(direct_m) * widening;
-        let step_m = Self::step_m(direct_m).max(aside_m / MOST_ASIDE);
+        let step_m = Self::step_m(direct_m).max(if widening > 1.0 { aside_m / MOST_ASIDE } else { 0.0 });
         let steps = (direct_m / step_m).round().max(1.0);
         // Ends that are nearer than a step apart keep their own places; see `place`.
         let ahead = (ends[1] - ends[0]) * (1.0 / steps).max(0.7 * step_m / direct_m);

@@ -15,7 +15,7 @@ use lattice::Lattice;
 /// The longest way between the ends that is planned.
 const LONGEST_M: f64 = 1_000e3;
 /// Each failed search is followed by one over this many times the usual room.
-const WIDENINGS: [f64; 4] = [1.0, 3.0, 9.0, 27.0];
+const WIDENINGS: [f64; 5] = [1.0, 3.0, 9.0, 27.0, 81.0];
 /// A turn is worth making only if it saves this many lattice steps of hidden flight.
 const TURN_STEPS: f64 = 1.0;
 /// The most corners of the search's path that one leg may replace.
@@ -101,7 +101,10 @@ impl Terrain {
                     best = found;
                 }
             }
-            if best.0.is_finite() && !hazards.trespasses(&best.1) {
+            let room_m = Lattice::room_m(direct_m) * widening;
+            if best.0.is_finite() && !(hazards.trespasses(&best.1) && hazards.rings_reach_m() > room_m)
+                || room_m > LONGEST_M
+            {
                 break;
             }
         }

@@ -97,7 +97,7 @@ impl Frame {
     }
 
     /// The spots at the start, middle and end of a track that lies `middle` and `end` from `start`.
-    #[inline]
+    #[inline(always)]
     pub fn spots(&self, start: LatLon, middle: Degrees, end: Degrees) -> [Spot; 3] {
         let start = start - self.centre;
         [
@@ -107,7 +107,7 @@ impl Frame {
         ]
     }
 
-    #[inline]
+    #[inline(always)]
     fn spot_from_centre(&self, away: Degrees) -> Spot {
         match &self.mapping {
             Mapping::Graticule { centre, posts_per_deg } => centre + away.component_mul(posts_per_deg),

@@ -1,10 +1,11 @@
 //! The ground: a mosaic of sheets, and heights on it.
 
 mod built_in;
-pub(crate) mod ceilings;
+pub(crate) mod envelope;
 pub(crate) mod frame;
 mod holes;
 mod mosaic;
+pub(crate) mod posts;
 pub(crate) mod sheet;
 mod survey;
 pub(crate) mod track;

@@ -69,12 +69,12 @@ impl Mosaic {
         })
     }
 
-    /// The sheet that counts all along a short track, and the path across it. This may miss one.
+    /// The sheet that counts all along a track, and the path across it. This may miss one.
     #[inline(always)]
     pub fn sheet_under(&self, track: &Track) -> Option<(&Sheet, [Parabola; 2])> {
         for &layer in self.layers_near(track.from) {
             let Layer { sheet, uppermost } = &self.layers[layer];
-            if *uppermost && sheet.frame.reaches(track.from) {
+            if *uppermost && track.is_short() && sheet.frame.reaches(track.from) {
                 let path = track.across(&sheet.frame);
                 if sheet.surely_holds(&path) {
                     return Some((sheet, path));

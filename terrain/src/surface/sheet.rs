@@ -2,22 +2,19 @@
 //!
 //! Each cell is split along the diagonal from its first post (north-west, as rasters are stored) to its last.
 
+use std::hint::select_unpredictable;
+
 use xxhash_rust::xxh3::Xxh3;
 
-use super::ceilings::Ceilings;
+use super::envelope::Envelope;
 use super::frame::{Frame, Spot};
 use super::holes::Holes;
+use super::posts::Posts;
 use super::track::Parabola;
 use crate::coordinates::{LatLon, length_m};
 
 /// A place this near the edge, in cells, is on the sheet: the edge itself must survive rounding.
 const EDGE_CELLS: f64 = 2e-4;
-
-/// Heights above sea level, row by row, in the sheet's unit.
-pub(crate) enum Posts {
-    Whole(Vec<i16>),
-    Real(Vec<f32>),
-}
 
 /// Turns a post into metres. With it, a 16-bit source in feet or decimetres stays 16-bit.
 #[derive(Clone, Copy)]
@@ -42,7 +39,7 @@ pub(crate) struct Sheet {
     pub rows: usize,
     pub posts: Posts,
     pub unit: Unit,
-    pub ceilings: Ceilings,
+    pub envelope: Envelope,
     pub holes: Option<Holes>,
     pub hash: u64,
 }
@@ -57,15 +54,11 @@ impl Sheet {
             posts.iter_mut().filter(|post| post.is_nan()).for_each(|post| *post = lowest);
         }
         let mut hash = Xxh3::new();
-        let (ceilings, posts) = match as_whole(&posts) {
-            Some(posts) => {
-                hash.update(bytemuck::cast_slice(&posts));
-                (Ceilings::over(&posts, columns, unit), Posts::Whole(posts))
-            }
-            None => {
-                hash.update(bytemuck::cast_slice(&posts));
-                (Ceilings::over(&posts, columns, unit), Posts::Real(posts))
-            }
+        let posts = Posts::new(&posts, columns);
+        hash.update(posts.bytes());
+        let envelope = match &posts {
+            Posts::Whole(posts) => Envelope::over(posts, columns, unit),
+            Posts::Real(posts) => Envelope::over(posts, columns, unit),
         };
         let (low, high) = (frame.bounds.south_west, frame.bounds.north_east);
         for figure in [
@@ -79,7 +72,7 @@ impl Sheet {
         ] {
             hash.update(&((figure * 1e6).round() as i64).to_le_bytes());
         }
-        Self { frame, columns, rows, posts, unit, ceilings, holes, hash: hash.digest() }
+        Self { frame, columns, rows, posts, unit, envelope, holes, hash: hash.digest() }
     }
 
     /// The distance between posts, going north.
@@ -97,11 +90,7 @@ impl Sheet {
     }
 
     pub fn bytes(&self) -> usize {
-        let posts = match &self.posts {
-            Posts::Whole(posts) => size_of_val(&**posts),
-            Posts::Real(posts) => size_of_val(&**posts),
-        };
-        posts + size_of_val(&*self.ceilings.heights_m) + self.holes.as_ref().map_or(0, Holes::bytes)
+        self.posts.bytes().len() + self.envelope.bytes() + self.holes.as_ref().map_or(0, Holes::bytes)
     }
 
     #[inline]
@@ -143,43 +132,27 @@ impl Sheet {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn height_m(&self, spot: Spot) -> f64 {
         let (first_m, rise_m, into) = self.triangle(spot);
         first_m + rise_m.x * into.x + rise_m.y * into.y
     }
 
     /// The height of the cell's first post, the triangle's rise by column and by row, and the way from that post.
-    #[inline]
+    #[inline(always)]
     pub fn triangle(&self, spot: Spot) -> (f64, Spot, Spot) {
-        let column = (spot.x as i32).clamp(0, self.columns as i32 - 2);
-        let row = (spot.y as i32).clamp(0, self.rows as i32 - 2);
+        let column = (spot.x as i32).min(self.columns as i32 - 2).max(0);
+        let row = (spot.y as i32).min(self.rows as i32 - 2).max(0);
         let into = spot - Spot::new(f64::from(column), f64::from(row));
         let at = row as usize * self.columns + column as usize;
+        // The upper triangle goes by way of the next column, and the lower by way of the next row.
         let upper = into.x >= into.y;
-        let corners = [at, at + if upper { 1 } else { self.columns }, at + self.columns + 1];
+        let corners = [at, at + select_unpredictable(upper, 1, self.columns), at + self.columns + 1];
         let [first, corner, last] = match &self.posts {
             Posts::Whole(posts) => corners.map(|at| f64::from(posts[at])),
             Posts::Real(posts) => corners.map(|at| f64::from(posts[at])),
         };
-        let (to_corner, from_corner) =
-            ((corner - first) * self.unit.scale_m, (last - corner) * self.unit.scale_m);
-        (
-            self.unit.metres(first),
-            if upper { Spot::new(to_corner, from_corner) } else { Spot::new(from_corner, to_corner) },
-            into,
-        )
+        let rises = [(corner - first) * self.unit.scale_m, (last - corner) * self.unit.scale_m];
+        (self.unit.metres(first), Spot::new(rises[usize::from(!upper)], rises[usize::from(upper)]), into)
     }
-}
-
-/// The posts in 16 bits, if that loses nothing.
-fn as_whole(posts: &[f32]) -> Option<Vec<i16>> {
-    // Adding this leaves a small whole number in the lowest bits. Unlike a cast, it is vectorised.
-    const SHIFT: f32 = 12_582_912.0;
-    let whole: Vec<_> = posts.iter().map(|post| (post + SHIFT).to_bits() as i16).collect();
-    whole
-        .iter()
-        .zip(posts)
-        .fold(true, |same, (&whole, &post)| same & (f32::from(whole) == post))
-        .then_some(whole)
 }

@@ -14,9 +14,7 @@ impl Terrain {
     /// The gauge's greatest reading along the track, or any reading over `enough`. None if any of it is off the data.
     #[inline(always)]
     pub(crate) fn survey(&self, track: &Track, mut gauge: Gauge, enough: f64) -> Option<f64> {
-        if track.is_short()
-            && let Some((sheet, path)) = self.mosaic.sheet_under(track)
-        {
+        if let Some((sheet, path)) = self.mosaic.sheet_under(track) {
             if gauge.greatest <= enough {
                 walk(self.level, sheet, &path, &mut gauge, enough);
             }
@@ -32,7 +30,7 @@ impl Terrain {
     }
 
     #[inline(never)]
-    fn survey_in_parts(&self, track: &Track, mut gauge: Gauge, enough: f64) -> Option<f64> {
+    pub(crate) fn survey_in_parts(&self, track: &Track, mut gauge: Gauge, enough: f64) -> Option<f64> {
         self.ground(track.from).and(self.ground(track.to))?;
         if !track.is_short() {
             for (half, start) in track.halves().iter().zip([0.0, 0.5]) {

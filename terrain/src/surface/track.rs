@@ -40,12 +40,6 @@ impl Parabola {
         Self::between(self.at(from), self.at(to), self.bend * (to - from) * (to - from))
     }
 
-    /// The same curve, counted from `t`.
-    #[inline]
-    pub fn after(self, t: f64) -> Self {
-        Self { start: self.at(t), slope: self.slope + 2.0 * t * self.bend, bend: self.bend }
-    }
-
     /// From 0 to 1, it stays between these.
     #[inline]
     pub fn extent(self) -> [f64; 2] {
@@ -76,13 +70,13 @@ pub(crate) struct Track {
 }
 
 impl Track {
-    #[inline]
+    #[inline(always)]
     pub fn new(from: LatLon, to: LatLon) -> Self {
         let whole = to - from;
         let (east, north) = (whole.x.to_radians(), whole.y.to_radians());
         let lat_deg = 0.5 * (from.lat_deg + to.lat_deg);
         let cos = cos_latitude(lat_deg);
-        let sin = (1.0 - cos * cos).max(0.0).sqrt().copysign(lat_deg);
+        let sin = cos_latitude(90.0 - lat_deg.abs()).copysign(lat_deg);
         // The ellipsoid's two radii of curvature are `across` and `across / ratio`.
         let across_m = SEMI_MAJOR_M * (1.0 + 0.5 * ECCENTRICITY_SQ * sin * sin);
         let flattening = ECCENTRICITY_SQ * cos * cos;
@@ -113,7 +107,7 @@ impl Track {
     }
 
     /// Its column and row in `frame`.
-    #[inline]
+    #[inline(always)]
     pub fn across(&self, frame: &Frame) -> [Parabola; 2] {
         let [start, middle, end] = frame.spots(self.from, self.half, self.whole);
         [Parabola::through(start.x, middle.x, end.x), Parabola::through(start.y, middle.y, end.y)]
