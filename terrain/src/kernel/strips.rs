@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
-use crate::surface::envelope::{BLOCK_SHIFT, Envelope};
+use crate::surface::envelope::{Blocks, Envelope};
 use crate::surface::frame::Spot;
 use crate::surface::posts::Padded;
 use crate::surface::sheet::Sheet;
@@ -90,7 +90,6 @@ fn gather<S: Simd, P: Post, const N: usize>(simd: S, tables: [&[P]; N], at: i32x
         .filter(|_| N <= 2)
         .expect("tables are never empty");
     let at: [u32; 8] = at.bitcast::<u32x8<S>>().min(last as u32).into();
-    let at = &at;
     for (values, table) in values.iter_mut().zip(tables) {
         let mut picked = [P::default(); 8];
         for lane in 0..8 {
@@ -181,23 +180,18 @@ impl<S: Simd> Crossing<S> {
 /// No ground is higher under sections with these two ends, each given as columns and rows.
 #[inline(always)]
 pub(super) fn ceilings_m<S: Simd>(simd: S, envelope: &Envelope, [from, to]: [[f32x8<S>; 2]; 2]) -> f32x8<S> {
-    gather(
-        simd,
-        [&envelope.ceilings_m],
-        blocks(envelope, [from[0].min(to[0]).max(0.0), from[1].min(to[1]).max(0.0)]),
-    )[0]
+    look_up(simd, &envelope.ceilings, [from[0].min(to[0]).max(0.0), from[1].min(to[1]).max(0.0)])
 }
 
-/// No ground is lower at these columns and rows.
+/// The heights of the blocks at these columns and rows.
 #[inline(always)]
-pub(super) fn floors_m<S: Simd>(simd: S, envelope: &Envelope, spots: [f32x8<S>; 2]) -> f32x8<S> {
-    gather(simd, [&envelope.floors_m], blocks(envelope, spots))[0]
-}
-
-#[inline(always)]
-fn blocks<S: Simd>(envelope: &Envelope, [x, y]: [f32x8<S>; 2]) -> i32x8<S> {
-    (y.to_int::<i32x8<S>>() >> BLOCK_SHIFT) * envelope.columns as i32
-        + (x.to_int::<i32x8<S>>() >> BLOCK_SHIFT)
+pub(super) fn look_up<S: Simd, const SHIFT: u32>(
+    simd: S,
+    blocks: &Blocks<SHIFT>,
+    [x, y]: [f32x8<S>; 2],
+) -> f32x8<S> {
+    let at = (y.to_int::<i32x8<S>>() >> SHIFT) * blocks.columns as i32 + (x.to_int::<i32x8<S>>() >> SHIFT);
+    gather(simd, [&blocks.heights_m], at)[0]
 }
 
 #[inline(always)]

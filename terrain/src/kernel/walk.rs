@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8};
 
 use super::gauge::Gauge;
-use super::strips::{Post, SECTION_STRIPS, Sector, Strips, ceilings_m, floors_m, greatest, lanes};
+use super::strips::{Post, SECTION_STRIPS, Sector, Strips, ceilings_m, greatest, lanes, look_up};
 use crate::surface::frame::Spot;
 use crate::surface::posts::{Padded, Posts};
 use crate::surface::sheet::Sheet;
@@ -29,7 +29,7 @@ fn glance<S: Simd>(simd: S, sheet: &Sheet, [x, y]: &[Parabola; 2], line: &Parabo
     let mut depth_m = f32x8::splat(simd, 0.0);
     for first in [1.0 / 32.0, 3.0 / 32.0] {
         let t = lanes(simd) * 0.125 + first;
-        depth_m = depth_m.max(floors_m(simd, &sheet.envelope, [x.at(t), y.at(t)]) - line.at(t));
+        depth_m = depth_m.max(look_up(simd, &sheet.envelope.floors, [x.at(t), y.at(t)]) - line.at(t));
     }
     depth_m.simd_gt(SLACK_M).any_true()
 }

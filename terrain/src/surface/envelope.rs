@@ -3,61 +3,65 @@
 use super::sheet::Unit;
 use crate::kernel::SECTION_STRIPS;
 
-/// A block is 4 by 4 cells, so each table takes an eighth of a byte a post, and stays in the cache.
-pub(crate) const BLOCK_SHIFT: u32 = 2;
-const BLOCK: usize = 1 << BLOCK_SHIFT;
-/// The blocks, each way, that a section can touch if its least column and row are in the first.
-const SPREAD: usize = (BLOCK + SECTION_STRIPS as usize).div_ceil(BLOCK);
-
-/// Whole metres for each block, row by row.
-pub(crate) struct Envelope {
-    /// No ground in the block is lower.
-    pub floors_m: Vec<i16>,
-    /// No ground is higher under any section that starts in the block.
-    pub ceilings_m: Vec<i16>,
+/// A height for each block of `1 << SHIFT` cells a side, row by row, in whole metres.
+pub(crate) struct Blocks<const SHIFT: u32> {
+    pub heights_m: Vec<i16>,
     pub columns: usize,
 }
 
+/// Together they take five eighths of a byte a post.
+pub(crate) struct Envelope {
+    /// No ground in the block is lower.
+    pub floors: Blocks<1>,
+    /// No ground is higher under any section whose least column and row are in the block.
+    pub ceilings: Blocks<2>,
+}
+
 impl Envelope {
-    pub fn over<P: Copy + PartialOrd + Into<f64>>(posts: &[P], post_columns: usize, unit: Unit) -> Self {
+    pub fn over<P: Copy + PartialOrd + Into<f64>>(posts: &[P], columns: usize, unit: Unit) -> Self {
         // The casts round towards zero.
-        let floors_m =
-            extremes(posts, post_columns, |a, b| a < b, |low| (unit.metres(low.into()) - 1.0) as i16);
-        let mut ceilings_m =
-            extremes(posts, post_columns, |a, b| a > b, |top| (unit.metres(top.into()) + 1.0) as i16);
-        let columns = post_columns.div_ceil(BLOCK);
-        let spread = |heights_m: &mut [i16], stride: usize| {
-            for _ in 1..SPREAD {
-                (stride..heights_m.len())
-                    .for_each(|at| heights_m[at - stride] = heights_m[at - stride].max(heights_m[at]));
-            }
-        };
-        ceilings_m.chunks_mut(columns).for_each(|row| spread(row, 1));
-        spread(&mut ceilings_m, columns);
-        Self { floors_m, ceilings_m, columns }
+        let metres = |post: P, spare_m: f64| (unit.metres(post.into()) + spare_m) as i16;
+        Self {
+            floors: Blocks::over(posts, columns, 0, |a, b| a < b, |low| metres(low, -1.0)),
+            ceilings: Blocks::over(
+                posts,
+                columns,
+                SECTION_STRIPS as usize,
+                |a, b| a > b,
+                |top| metres(top, 1.0),
+            ),
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&*self.floors_m) + size_of_val(&*self.ceilings_m)
+        size_of_val(&*self.floors.heights_m) + size_of_val(&*self.ceilings.heights_m)
     }
 }
 
-/// For each block, the post that `beats` the others, those on its far edges included.
-fn extremes<P: Copy>(
-    posts: &[P],
-    columns: usize,
-    beats: impl Fn(P, P) -> bool,
-    metres: impl Fn(P) -> i16,
-) -> Vec<i16> {
-    let better = |a: P, b: P| if beats(a, b) { a } else { b };
-    let mut blocks = Vec::with_capacity(columns.div_ceil(BLOCK) * (posts.len() / columns).div_ceil(BLOCK));
-    for start in (0..posts.len()).step_by(BLOCK * columns) {
-        let mut best = posts[start..start + columns].to_vec();
-        for row in posts[start..].chunks(columns).skip(1).take(BLOCK) {
-            best.iter_mut().zip(row).for_each(|(best, &post)| *best = better(*best, post));
+impl<const SHIFT: u32> Blocks<SHIFT> {
+    /// Takes the post that `beats` the others, among those of the block and of `more` cells beyond it.
+    fn over<P: Copy>(
+        posts: &[P],
+        columns: usize,
+        more: usize,
+        beats: impl Fn(P, P) -> bool,
+        metres: impl Fn(P) -> i16,
+    ) -> Self {
+        let (block, side) = (1 << SHIFT, (1 << SHIFT) + more + 1);
+        let improve = |best: &mut [P], others: &[P]| {
+            best.iter_mut()
+                .zip(others)
+                .for_each(|(best, &other)| *best = if beats(other, *best) { other } else { *best });
+        };
+        let mut heights_m =
+            Vec::with_capacity(columns.div_ceil(block) * (posts.len() / columns).div_ceil(block));
+        for start in (0..posts.len()).step_by(block * columns) {
+            let mut down = posts[start..start + columns].to_vec();
+            posts[start..].chunks(columns).take(side).skip(1).for_each(|row| improve(&mut down, row));
+            let mut across = down.clone();
+            (1..side.min(columns)).for_each(|by| improve(&mut across, &down[by..]));
+            heights_m.extend(across.into_iter().step_by(block).map(&metres));
         }
-        let block = |first: usize| best[first..].iter().copied().take(BLOCK + 1).fold(best[first], better);
-        blocks.extend((0..columns).step_by(BLOCK).map(|first| metres(block(first))));
+        Self { heights_m, columns: columns.div_ceil(block) }
     }
-    blocks
 }
