@@ -2,6 +2,7 @@
 
 use std::hint::select_unpredictable;
 
+use fearless_simd::{Simd, dispatch};
 use rayon::prelude::*;
 
 use crate::coordinates::{Geodetic, LatLon};
@@ -27,30 +28,53 @@ struct Sighting<'a> {
     over: Option<(&'a Sheet, [Parabola; 2])>,
 }
 
+impl Sighting<'_> {
+    #[inline(always)]
+    fn is_surely_blocked<S: Simd>(&self, simd: S) -> bool {
+        matches!(&self.over, Some((sheet, path)) if is_surely_blocked(simd, sheet, path, &self.line))
+    }
+}
+
 impl Terrain {
     /// Whether the straight line between two points stays above the ground. It is the same both ways.
     pub fn sees(&self, a: Geodetic, b: Geodetic) -> Option<bool> {
-        let sighting = self.sighting(a, b);
-        if self.glance_is_blocked(&sighting) { Some(false) } else { self.look(&sighting) }
+        dispatch!(self.level, simd => {
+            let sighting = self.sighting(a, b);
+            if sighting.is_surely_blocked(simd) { Some(false) } else { self.look(&sighting) }
+        })
     }
 
     /// [`sees`](Self::sees) for each pair of points, on all cores, and faster on each.
     pub fn sees_each(&self, rays: &[(Geodetic, Geodetic)]) -> Vec<Option<bool>> {
-        let mut answers = vec![None; rays.len()];
-        let groups = rays.par_chunks(GROUP).zip(answers.par_chunks_mut(GROUP)).with_min_len(16);
+        let mut answers = vec![Some(false); rays.len()];
+        let groups = rays.par_chunks(GROUP).zip(answers.par_chunks_mut(GROUP)).with_min_len(32);
         groups.for_each_init(Vec::new, |sightings, (rays, answers)| {
-            // Step by step for the whole group, so that the CPU works on several rays at once.
-            sightings.clear();
-            sightings.extend(rays.iter().map(|&(a, b)| self.sighting(a, b)));
-            let (mut open, mut count) = ([0; GROUP], 0);
-            for (index, sighting) in sightings.iter().enumerate() {
-                open[count] = index;
-                count += usize::from(!self.glance_is_blocked(sighting));
-            }
-            answers.fill(Some(false));
-            open[..count].iter().for_each(|&index| answers[index] = self.look(&sightings[index]));
+            dispatch!(self.level, simd => self.answer_group(simd, rays, sightings, answers));
         });
         answers
+    }
+
+    /// Step by step for the whole group, so that the CPU works on several rays at once.
+    #[inline(always)]
+    fn answer_group<'a, S: Simd>(
+        &'a self,
+        simd: S,
+        rays: &[(Geodetic, Geodetic)],
+        sightings: &mut Vec<Sighting<'a>>,
+        answers: &mut [Option<bool>],
+    ) {
+        sightings.clear();
+        for &(a, b) in rays {
+            sightings.push(self.sighting(a, b));
+        }
+        let (mut open, mut count) = ([0; GROUP], 0);
+        for (index, sighting) in sightings.iter().enumerate() {
+            open[count] = index;
+            count += usize::from(!sighting.is_surely_blocked(simd));
+        }
+        for &index in &open[..count] {
+            answers[index] = self.look(&sightings[index]);
+        }
     }
 
     #[inline(always)]
@@ -68,11 +92,6 @@ impl Terrain {
             over: self.mosaic.sheet_under(&track).filter(|_| line.slope.is_finite()),
             ends: [from.place, to.place],
         }
-    }
-
-    #[inline(always)]
-    fn glance_is_blocked(&self, Sighting { line, over, .. }: &Sighting) -> bool {
-        over.as_ref().is_some_and(|(sheet, path)| is_surely_blocked(self.level, sheet, path, line))
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Eight crossings of the triangles' edges at a time.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, i32x8, u32x8};
+use fearless_simd::{f32x8, i16x16, i32x8, u32x8};
 
 use crate::surface::envelope::{Blocks, Envelope};
 use crate::surface::frame::Spot;
@@ -62,45 +62,38 @@ impl Sector {
 }
 
 pub(super) trait Post: Copy + Default {
-    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S>;
+    /// The first of each pair, and the second.
+    fn unzipped<S: Simd>(simd: S, pairs: [Self; 16]) -> [f32x8<S>; 2];
 }
 
 impl Post for i16 {
     #[inline(always)]
-    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S> {
-        i32x8::from_fn(simd, |lane| posts[lane].into()).to_float()
+    fn unzipped<S: Simd>(simd: S, pairs: [Self; 16]) -> [f32x8<S>; 2] {
+        let pairs: i32x8<S> = i16x16::simd_from(simd, pairs).bitcast();
+        [(pairs << 16 >> 16).to_float(), (pairs >> 16).to_float()]
     }
 }
 
 impl Post for f32 {
     #[inline(always)]
-    fn widened<S: Simd>(simd: S, posts: [Self; 8]) -> f32x8<S> {
-        posts.simd_into(simd)
+    fn unzipped<S: Simd>(simd: S, pairs: [Self; 16]) -> [f32x8<S>; 2] {
+        [f32x8::from_fn(simd, |lane| pairs[2 * lane]), f32x8::from_fn(simd, |lane| pairs[2 * lane + 1])]
     }
 }
 
-/// Reads each table at each index. An index that is out of range reads some other entry: callers give such lanes no weight.
+/// Reads two tables at each index. An index that is out of range reads some other entry: callers give such lanes no weight.
 #[inline(always)]
-fn gather<S: Simd, P: Post, const N: usize>(simd: S, tables: [&[P]; N], at: i32x8<S>) -> [f32x8<S>; N] {
-    let mut values = [f32x8::splat(simd, 0.0); N];
-    let last = tables[0]
-        .len()
-        .min(tables[N - 1].len())
-        .checked_sub(1)
-        .filter(|_| N <= 2)
-        .expect("tables are never empty");
+fn gather<S: Simd, P: Post>(simd: S, [first, second]: [&[P]; 2], at: i32x8<S>) -> [f32x8<S>; 2] {
+    let last = first.len().min(second.len()).checked_sub(1).expect("a sheet has posts");
     let at: [u32; 8] = at.bitcast::<u32x8<S>>().min(last as u32).into();
-    for (values, table) in values.iter_mut().zip(tables) {
-        let mut picked = [P::default(); 8];
-        for lane in 0..8 {
-            // SAFETY: every lane was limited to the last index of the shorter table.
-            #[allow(unsafe_code)]
-            let entry = unsafe { *table.get_unchecked(at[lane] as usize) };
-            picked[lane] = entry;
-        }
-        *values = P::widened(simd, picked);
+    let mut pairs = [P::default(); 16];
+    for (pair, at) in pairs.chunks_exact_mut(2).zip(at) {
+        // SAFETY: every lane was limited to the last index of the shorter table.
+        #[allow(unsafe_code)]
+        let entries = unsafe { [*first.get_unchecked(at as usize), *second.get_unchecked(at as usize)] };
+        pair.copy_from_slice(&entries);
     }
-    values
+    P::unzipped(simd, pairs)
 }
 
 /// A sheet's posts, seen along one sector.
@@ -191,7 +184,7 @@ pub(super) fn look_up<S: Simd, const SHIFT: u32>(
     [x, y]: [f32x8<S>; 2],
 ) -> f32x8<S> {
     let at = (y.to_int::<i32x8<S>>() >> SHIFT) * blocks.columns as i32 + (x.to_int::<i32x8<S>>() >> SHIFT);
-    gather(simd, [&blocks.heights_m], at)[0]
+    gather(simd, [&blocks.heights_m; 2].map(Vec::as_slice), at)[0]
 }
 
 #[inline(always)]

@@ -1,7 +1,8 @@
-//! Viewsheds: a fan of exact rays, so close that every post lies between two of them.
+//! Viewsheds: a fan of rays, so close that every post lies between two of them.
 //!
 //! Each ray keeps its horizon as it goes out, and a post is seen if it stands above the horizon
-//! between its two rays. Eight neighbouring rays are a *wedge*.
+//! between its two rays. Eight neighbouring rays are a *wedge*, which is split in two before its
+//! rays are a post apart.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8, mask32x8};
@@ -15,8 +16,8 @@ use crate::surface::posts::{Padded, Posts};
 use crate::surface::sheet::Sheet;
 use crate::surface::track::Parabola;
 
-/// How far apart rays end up, in posts. It must be under one.
-const RAY_SPACING: f32 = 0.97;
+/// The most that neighbouring rays differ in gain. Any wider, and they would miss detail near the eye.
+const WIDEST_SPACING: f32 = 1.0 / 48.0;
 /// A fan goes this little beyond its sector on both sides, so that no post falls between two sectors.
 const OVERLAP: f32 = 1e-4;
 
@@ -89,7 +90,7 @@ impl View {
         let line =
             Parabola::between(self.eye_msl_m, target_m, self.fall_per_m * self.distance_sq(post - self.eye));
         let path = [0, 1].map(|axis| Parabola::between(self.eye[axis], post[axis], 0.0));
-        if is_surely_blocked(level, sheet, &path, &line) {
+        if dispatch!(level, simd => is_surely_blocked(simd, sheet, &path, &line)) {
             return false;
         }
         let mut gauge = Gauge { greatest: 0.0, ..Gauge::above(line) };
@@ -109,21 +110,58 @@ fn fan<S: Simd, P: Post>(
     seen: &mut [Option<bool>],
 ) {
     let fan = Fan::new(sheet, posts, view, sector);
-    let (mut first_gain, mut farthest) = (-OVERLAP, 0.0);
-    while first_gain < 1.0 + OVERLAP {
-        // Rays that go farther must be closer together. They mostly go as far as the last wedge's did.
-        let mut spacing = RAY_SPACING / f32::max(farthest, 7.0);
-        let wedge = loop {
-            let wedge = Wedge::new(lanes(simd) * spacing + first_gain, view, sector);
-            farthest = wedge.farthest;
-            if spacing * farthest < 1.0 {
-                break wedge;
-            }
-            spacing = RAY_SPACING / farthest;
-        };
-        fan.follow(simd, &wedge, seen);
-        first_gain = wedge.gains[7];
+    // The spacing that the farthest rays need, doubled as often as wedges will be split on the way.
+    let farthest = Wedge::new(lanes(simd) / 7.0, view, sector).farthest;
+    let mut spacing = 1.0 / (farthest + (SECTION_STRIPS + 1) as f32);
+    while spacing < 0.5 * WIDEST_SPACING {
+        spacing *= 2.0;
     }
+    let (mut first_gain, mut waiting) = (-OVERLAP, Vec::new());
+    while first_gain < 1.0 + OVERLAP {
+        let gains = lanes(simd) * spacing + first_gain;
+        waiting.push(Front { gains, horizon: f32x8::splat(simd, -1e9), line: 0 });
+        first_gain = gains[7];
+    }
+    while let Some(front) = waiting.pop() {
+        let wedge = Wedge::new(front.gains, view, sector);
+        if let Some(front) = fan.follow(simd, &wedge, front, seen) {
+            waiting.extend(front.halves(&wedge).into_iter().filter(|half| half.gains[0] < 1.0 + OVERLAP));
+        }
+    }
+}
+
+/// A wedge that has come as far as `line`.
+#[derive(Clone, Copy)]
+struct Front<S: Simd> {
+    gains: f32x8<S>,
+    /// The highest ground that each ray has passed, as height above the eye for each strip of distance.
+    horizon: f32x8<S>,
+    line: i32,
+}
+
+impl<S: Simd> Front<S> {
+    /// Two wedges, with a new ray between each pair of old ones.
+    #[inline(always)]
+    fn halves(self, wedge: &Wedge<S>) -> [Self; 2] {
+        // A ray that has left the block knows nothing.
+        let (own, next, out) = (self.horizon, shifted(self.horizon), self.line as f32 - 1.0);
+        let between = 0.5
+            * (wedge.inside.simd_ge(out).select(own, next)
+                + shifted(wedge.inside).simd_ge(out).select(next, own));
+        let gains = interleaved(self.gains, 0.5 * (self.gains + shifted(self.gains)));
+        let horizon = interleaved(own, between);
+        [
+            Self { gains: gains[0], horizon: horizon[0], ..self },
+            Self { gains: gains[1], horizon: horizon[1], ..self },
+        ]
+    }
+}
+
+/// Fifteen values, taken from each in turn, as two eights that share the middle one.
+#[inline(always)]
+fn interleaved<S: Simd>(old: f32x8<S>, new: f32x8<S>) -> [f32x8<S>; 2] {
+    let low = old.zip_low(new);
+    [low, low.slide::<7>(old.zip_high(new))]
 }
 
 /// Eight neighbouring rays. Distances along them are in strips.
@@ -134,7 +172,7 @@ struct Wedge<S: Simd> {
     steps: [f32x8<S>; 2],
     /// The earth falls away by this, times the square of the distance.
     fall: f32x8<S>,
-    /// Each stays in the block, as does the next ray, up to here.
+    /// Each stays in the block up to here.
     inside: f32x8<S>,
     farthest: f32,
 }
@@ -156,9 +194,6 @@ impl<S: Simd> Wedge<S> {
             );
         }
         let farthest = greatest(inside.min(view.radius_m as f32 / strip_sq.sqrt()).max(0.0)) + 2.0;
-        // The last ray's posts belong to the next wedge, and those past the sector to the next sector.
-        let has_posts = lanes(gains.simd).simd_lt(7.0) & gains.simd_lt(1.0 + OVERLAP);
-        let inside = has_posts.select(inside.min(shifted(inside)), f32x8::splat(gains.simd, -1.0));
         Self { gains, steps, fall: strip_sq * view.fall_per_m as f32, inside, farthest }
     }
 }
@@ -191,14 +226,25 @@ impl<'a, P: Post> Fan<'a, P> {
         }
     }
 
+    /// Goes on until the wedge ends, or until it is too wide; in that case, says how far it came.
     #[inline(always)]
-    fn follow<S: Simd>(&self, simd: S, wedge: &Wedge<S>, seen: &mut [Option<bool>]) {
-        let (&Wedge { gains, fall, .. }, [behind, v_eye]) = (wedge, self.eye);
-        let (target_m, per_spacing) = (self.view.target_agl_m as f32, 1.0 / (gains[1] - gains[0]));
-        // Height above the eye for each strip of distance.
-        let mut horizon = f32x8::splat(simd, -1e9);
-        let mut carried = None;
-        for first in (0..=wedge.farthest as i32).step_by(SECTION_STRIPS as usize) {
+    fn follow<S: Simd>(
+        &self,
+        simd: S,
+        wedge: &Wedge<S>,
+        front: Front<S>,
+        seen: &mut [Option<bool>],
+    ) -> Option<Front<S>> {
+        let (&Wedge { gains, fall, inside, .. }, [behind, v_eye]) = (wedge, self.eye);
+        let (target_m, per_spacing) = (self.view.target_agl_m as f32, 7.0 / (gains[7] - gains[0]));
+        // The last ray's posts belong to the next wedge, and those past the sector to the next sector.
+        let has_posts = lanes(simd).simd_lt(7.0) & gains.simd_lt(1.0 + OVERLAP);
+        let last_post = has_posts.select(inside.min(shifted(inside)), f32x8::splat(simd, -1.0));
+        let (mut horizon, mut carried) = (front.horizon, None);
+        for first in (front.line..wedge.farthest as i32 + 1).step_by(SECTION_STRIPS as usize) {
+            if (first + SECTION_STRIPS) as f32 >= per_spacing {
+                return Some(Front { gains, horizon, line: first });
+            }
             let from = first as f32 - behind;
             if first > 0 && self.steepest(simd, wedge, from).simd_lt(horizon).all_true() {
                 carried = None;
@@ -217,7 +263,7 @@ impl<'a, P: Post> Fan<'a, P> {
                 let hidden_below = horizon + fall * out;
                 let hidden_below =
                     lerp(hidden_below, shifted(hidden_below), (1.0 - here.beyond) * (per_spacing * per_out));
-                let is_between = shifted(here.post).simd_gt(here.post) & wedge.inside.simd_ge(out);
+                let is_between = shifted(here.post).simd_gt(here.post) & last_post.simd_ge(out);
                 let is_seen = is_between & ((here.heights_m[1] + target_m) * per_out).simd_ge(hidden_below);
                 self.mark(simd, line, here.post, is_seen, seen);
 
@@ -231,6 +277,7 @@ impl<'a, P: Post> Fan<'a, P> {
             }
             carried = Some(last);
         }
+        None
     }
 
     /// No target in the section that starts at `from` stands higher than this, on the horizon's scale.

@@ -18,13 +18,13 @@ const NEAR_END: f32 = 1e-4;
 const SLACK_M: f32 = 0.15;
 
 /// A glance at a few points along `path`, which is enough to tell that most blocked lines are.
-#[inline]
-pub(crate) fn is_surely_blocked(level: Level, sheet: &Sheet, path: &[Parabola; 2], line: &Parabola) -> bool {
-    dispatch!(level, simd => glance(simd, sheet, path, line))
-}
-
 #[inline(always)]
-fn glance<S: Simd>(simd: S, sheet: &Sheet, [x, y]: &[Parabola; 2], line: &Parabola) -> bool {
+pub(crate) fn is_surely_blocked<S: Simd>(
+    simd: S,
+    sheet: &Sheet,
+    [x, y]: &[Parabola; 2],
+    line: &Parabola,
+) -> bool {
     let (x, y, line) = (Curve::of(*x), Curve::of(*y), Curve::of(*line));
     let mut depth_m = f32x8::splat(simd, 0.0);
     for first in [1.0 / 32.0, 3.0 / 32.0] {
@@ -37,7 +37,7 @@ fn glance<S: Simd>(simd: S, sheet: &Sheet, [x, y]: &[Parabola; 2], line: &Parabo
 /// Raises the gauge to its greatest reading along `path` (columns and rows), or past `enough`.
 #[inline]
 pub(crate) fn walk(level: Level, sheet: &Sheet, path: &[Parabola; 2], gauge: &mut Gauge, enough: f64) {
-    match (&sheet.posts, gauge.swings()) {
+    match (&sheet.posts, gauge.swings() || gauge.greatest != enough) {
         (Posts::Whole(posts), false) => {
             dispatch!(level, simd => Ray::<_, _, false>::new(simd, sheet, posts, path, gauge).walk(gauge, enough))
         }
@@ -67,8 +67,10 @@ impl Curve {
     }
 }
 
-/// A track and its gauge, as functions of the strips passed since its start. Unless it `SWINGS`, the lever is one.
-struct Ray<'a, S, P, const SWINGS: bool> {
+/// A track and its gauge, as functions of the strips passed since its start.
+///
+/// Unless it `MEASURES`, the lever is one, and all that is asked is whether any reading is enough.
+struct Ray<'a, S, P, const MEASURES: bool> {
     simd: S,
     sheet: &'a Sheet,
     path: &'a [Parabola; 2],
@@ -85,7 +87,7 @@ struct Ray<'a, S, P, const SWINGS: bool> {
     least_lever: f32,
 }
 
-impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
+impl<'a, S: Simd, P: Post, const MEASURES: bool> Ray<'a, S, P, MEASURES> {
     #[inline(always)]
     fn new(simd: S, sheet: &'a Sheet, posts: &'a Padded<P>, path: &'a [Parabola; 2], gauge: &Gauge) -> Self {
         let [x, y] = *path;
@@ -123,7 +125,7 @@ impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
 
     #[inline(always)]
     fn walk(&self, gauge: &mut Gauge, enough: f64) {
-        let sections = ((self.behind + self.length) / SECTION_STRIPS as f32) as i32 + 1;
+        let sections = ((self.behind + self.length) * (1.0 / SECTION_STRIPS as f32)) as i32 + 1;
         let (mut first, mut reading) = (0, gauge.greatest as f32);
         while first < sections && self.length > NEAR_END {
             reading = self.round(first, (sections - first).min(ROUND), reading, enough as f32);
@@ -139,7 +141,7 @@ impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
         let ([x, y], knee) = (self.path, gauge.knee());
         gauge.read(0.0, self.sheet.height_m(Spot::new(x.start, y.start)));
         gauge.read(1.0, self.sheet.height_m(Spot::new(x.at(1.0), y.at(1.0))));
-        if SWINGS && knee > 0.0 && knee < 1.0 {
+        if MEASURES && knee > 0.0 && knee < 1.0 {
             gauge.read(knee, self.sheet.height_m(Spot::new(x.at(knee), y.at(knee))));
         }
     }
@@ -154,7 +156,9 @@ impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
             let names = lanes(self.simd).to_int::<i32x8<S>>() + at;
             let bound: f32x8<S> =
                 ((self.bounds(first + at).bitcast::<i32x8<S>>() & -ROUND) | names).bitcast();
-            bound.store_slice(&mut bounds[at as usize..][..8]);
+            if MEASURES {
+                bound.store_slice(&mut bounds[at as usize..][..8]);
+            }
             highest = highest.max(bound);
             suspects |= bound.simd_gt(reading).to_bitmask() << at;
             at += 8;
@@ -162,10 +166,10 @@ impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
         // The section that may stand highest usually settles the matter.
         let mut next = greatest(highest).to_bits() % ROUND as u32;
         while suspects != 0 {
-            if bounds[next as usize] > reading {
+            if !MEASURES || bounds[next as usize] > reading {
                 let readings = self.read(first + next as i32);
                 if readings.simd_gt(reading).any_true() {
-                    reading = greatest(readings);
+                    reading = if MEASURES { greatest(readings) } else { f32::INFINITY };
                     if reading > enough {
                         break;
                     }
@@ -215,6 +219,6 @@ impl<'a, S: Simd, P: Post, const SWINGS: bool> Ray<'a, S, P, SWINGS> {
 
     #[inline(always)]
     fn levered(&self, above_m: f32x8<S>, along: f32x8<S>) -> f32x8<S> {
-        if SWINGS { above_m / self.lever.at(along).max(self.least_lever) } else { above_m }
+        if MEASURES { above_m / self.lever.at(along).max(self.least_lever) } else { above_m }
     }
 }

@@ -59,6 +59,10 @@ impl Lattice {
         }
     }
 
+    pub fn own_step_m(&self) -> f64 {
+        length_m(self.ahead)
+    }
+
     fn place(&self, [along, aside]: [i32; 2]) -> Offset {
         if [along, aside] == [self.steps, 0] {
             return self.ends[1];

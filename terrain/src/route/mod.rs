@@ -95,8 +95,10 @@ impl Terrain {
         // No detour can beat a line that costs little more than its length.
         let widenings = if best.0 <= direct_m + TURN_STEPS * step_m { &[][..] } else { &WIDENINGS };
         for &widening in widenings {
-            if let Some(path) = Lattice::new(ends, widening).cheapest_path(&hazards) {
-                let found = straightened(&path, &hazards, step_m);
+            let lattice = Lattice::new(ends, widening);
+            if let Some(path) = lattice.cheapest_path(&hazards) {
+                let mut found = straightened(&path, &hazards, step_m);
+                found.0 -= tighten(&mut found.1, &hazards, lattice.own_step_m(), step_m);
                 if found.0 < best.0 {
                     best = found;
                 }
@@ -152,4 +154,29 @@ fn straightened(path: &[Offset], hazards: &Hazards, step_m: f64) -> (f64, Vec<Of
     let mut points: Vec<_> = turns.map(|at| path[at]).collect();
     points.reverse();
     (reached[last].0, points)
+}
+
+/// Moves each turn of a route from a coarse lattice to a cheaper place nearby, and returns what that saved.
+fn tighten(route: &mut [Offset], hazards: &Hazards, coarse_m: f64, step_m: f64) -> f64 {
+    let (mut saved, mut move_m) = (0.0, coarse_m);
+    while move_m > 2.0 * step_m {
+        for at in 1..route.len() - 1 {
+            let (before, after) = (route[at - 1], route[at + 1]);
+            let cost = |turn, limit| {
+                let first = hazards.cost(before, turn, step_m, limit);
+                first + hazards.cost(turn, after, step_m, limit - first)
+            };
+            let mut least = cost(route[at], f64::INFINITY);
+            for way in [Offset::x(), Offset::y(), -Offset::x(), -Offset::y()] {
+                let moved = route[at] + way * move_m;
+                let cost = cost(moved, least);
+                if cost < least && least.is_finite() {
+                    saved += least - cost;
+                    (route[at], least) = (moved, cost);
+                }
+            }
+        }
+        move_m *= 0.6;
+    }
+    saved
 }

@@ -113,7 +113,7 @@ impl Terrain {
     pub fn slope(&self, place: LatLon) -> Option<Slope> {
         let gradient = match self.ground(place)? {
             Ground::Land(sheet, spot) => {
-                let (_, rise_m, _) = sheet.triangle(spot);
+                let rise_m = sheet.rise_m(spot);
                 sheet.frame.posts_per_m(place).map(|posts| posts.dot(&rise_m)).into()
             }
             Ground::Sea => Offset::zeros(),

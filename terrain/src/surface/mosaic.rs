@@ -84,7 +84,7 @@ impl Mosaic {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn layers_near(&self, place: LatLon) -> &[usize] {
         if let [only] = &self.bins[..] {
             return only;

@@ -111,7 +111,7 @@ impl Sheet {
     }
 
     /// True only if all of the path, in columns and rows, has data.
-    #[inline]
+    #[inline(always)]
     pub fn surely_holds(&self, [x, y]: &[Parabola; 2]) -> bool {
         let ([west, east], [north, south], last) = (x.extent(), y.extent(), self.last_post());
         (west >= 0.0) & (north >= 0.0) & (east <= last.x) & (south <= last.y)
@@ -134,25 +134,32 @@ impl Sheet {
 
     #[inline(always)]
     pub fn height_m(&self, spot: Spot) -> f64 {
-        let (first_m, rise_m, into) = self.triangle(spot);
-        first_m + rise_m.x * into.x + rise_m.y * into.y
+        let ([first, corner, last], [x, y]) = self.triangle(spot);
+        // Comparisons, because `max` spends time on NaNs.
+        let (most, least) = (if x > y { x } else { y }, if x < y { x } else { y });
+        self.unit.metres(first + (corner - first) * most + (last - corner) * least)
     }
 
-    /// The height of the cell's first post, the triangle's rise by column and by row, and the way from that post.
+    /// The metres gained by the column and by the row.
+    pub fn rise_m(&self, spot: Spot) -> Spot {
+        let ([first, corner, last], [x, y]) = self.triangle(spot);
+        let rise = Spot::new(corner - first, last - corner) * self.unit.scale_m;
+        if x >= y { rise } else { rise.yx() }
+    }
+
+    /// The posts around a spot, from its cell's first to its last, and how far into the cell it is.
     #[inline(always)]
-    pub fn triangle(&self, spot: Spot) -> (f64, Spot, Spot) {
+    fn triangle(&self, spot: Spot) -> ([f64; 3], [f64; 2]) {
         let column = (spot.x as i32).min(self.columns as i32 - 2).max(0);
         let row = (spot.y as i32).min(self.rows as i32 - 2).max(0);
-        let into = spot - Spot::new(f64::from(column), f64::from(row));
+        let (x, y) = (spot.x - f64::from(column), spot.y - f64::from(row));
         let at = row as usize * self.columns + column as usize;
         // The upper triangle goes by way of the next column, and the lower by way of the next row.
-        let upper = into.x >= into.y;
-        let corners = [at, at + select_unpredictable(upper, 1, self.columns), at + self.columns + 1];
-        let [first, corner, last] = match &self.posts {
-            Posts::Whole(posts) => corners.map(|at| f64::from(posts[at])),
-            Posts::Real(posts) => corners.map(|at| f64::from(posts[at])),
+        let corners = [at, at + select_unpredictable(x >= y, 1, self.columns), at + self.columns + 1];
+        let posts = match &self.posts {
+            Posts::Whole(posts) => corners.map(|at| f64::from(posts.all[posts.padding + at])),
+            Posts::Real(posts) => corners.map(|at| f64::from(posts.all[posts.padding + at])),
         };
-        let rises = [(corner - first) * self.unit.scale_m, (last - corner) * self.unit.scale_m];
-        (self.unit.metres(first), Spot::new(rises[usize::from(!upper)], rises[usize::from(upper)]), into)
+        (posts, [x, y])
     }
 }

@@ -140,7 +140,7 @@ impl Track {
     }
 
     /// The height of the straight line between two heights. `flattening` is the share of the earth's curve that refraction undoes.
-    #[inline]
+    #[inline(always)]
     pub fn sight_line(&self, from_msl_m: f64, to_msl_m: f64, flattening: f64) -> Parabola {
         let (rise_m, mean_m) = (to_msl_m - from_msl_m, 0.5 * (from_msl_m + to_msl_m));
         let curve_m = self.curvature_m * (1.0 - flattening + mean_m * (1.0 / EARTH_RADIUS_M));

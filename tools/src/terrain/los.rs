@@ -73,21 +73,24 @@ fn areas(rows: &[Row]) -> Vec<Bounds> {
 }
 
 fn answer(ground: &Ground, rows: &[Row]) -> Result<String, Flaw> {
-    // All the ends first: their heights are then fetched from memory side by side.
-    let point = |(place, agl_m)| ground.terrain.above_ground(place, agl_m);
+    // An end that is off the data has no height, so its ray has no answer.
+    let point = |(place, agl_m): (LatLon, f64)| {
+        ground.terrain.above_ground(place, agl_m).unwrap_or(place.at_msl(f64::NAN))
+    };
     let rays: Vec<_> = rows.iter().map(|row| (point(row.ends[0]), point(row.ends[1]))).collect();
     let mut text = String::with_capacity(PART_BYTES + 8 * rows.len());
-    for (row, ray) in rows.iter().zip(rays) {
-        let [(from, _), (to, _)] = row.ends;
-        let visible = match ray {
-            (None, _) => Err(ground.off_the_data(from)),
-            (_, None) => Err(ground.off_the_data(to)),
-            (Some(a), Some(b)) => (ground.terrain.sees(a, b)).ok_or_else(|| {
-                Mistake::new(format!("the way from {from} to {to} leaves the terrain"), ADD_TERRAIN)
-            }),
-        };
+    for (row, visible) in rows.iter().zip(ground.terrain.sees_each(&rays)) {
+        let visible =
+            visible.ok_or_else(|| (row.start, unanswered(ground, row.ends.map(|(place, _)| place))))?;
         text += &row.text;
-        text += [",false\n", ",true\n"][usize::from(visible.map_err(|mistake| (row.start, mistake))?)];
+        text += [",false\n", ",true\n"][usize::from(visible)];
     }
     Ok(text)
+}
+
+fn unanswered(ground: &Ground, [from, to]: [LatLon; 2]) -> Mistake {
+    match [from, to].into_iter().find(|&end| ground.terrain.height_msl_m(end).is_none()) {
+        Some(end) => ground.off_the_data(end),
+        None => Mistake::new(format!("the way from {from} to {to} leaves the terrain"), ADD_TERRAIN),
+    }
 }
