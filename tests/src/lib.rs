@@ -1,7 +1,14 @@
-//! Whole missions and interoperability.
+//! Whole missions and interoperability: a way to fly a [`Mission`], a checker that sees the true world, and
+//! the seeded [`campaign`].
+
+pub mod campaign;
+mod checker;
+mod mission;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+
+pub use mission::{Mission, Run, When};
 
 /// A path in other people's data, which lies beside the workspace. Where it is absent a test skips, but not in CI.
 pub fn shared_data(path: &str) -> Option<PathBuf> {
