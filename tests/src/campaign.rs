@@ -9,8 +9,14 @@ use sortie_terrain::{Atlas, LatLon, Offset, Terrain};
 
 use crate::{Mission, shared_data};
 
-const TILES: [&str; 6] =
-    ["dted", "N44W072.hgt", "utm_big_butte.tif", "n33_w116_3arc_v2.dt1", "n54_e013_3arc_v2.dt1", "n00_e006_3arc_v2.dt1"];
+const TILES: [&str; 6] = [
+    "dted",
+    "N44W072.hgt",
+    "utm_big_butte.tif",
+    "n33_w116_3arc_v2.dt1",
+    "n54_e013_3arc_v2.dt1",
+    "n00_e006_3arc_v2.dt1",
+];
 const EDGE_M: f64 = 1500.0;
 
 pub struct Theatre {
@@ -21,11 +27,12 @@ pub struct Theatre {
 
 /// The built-in terrain, and each of the real tiles that is at hand.
 pub fn theatres() -> Vec<Theatre> {
-    let real = TILES.iter().filter_map(|tile| shared_data(&format!("terrain/{tile}"))).map(|path: PathBuf| {
-        let mut atlas = Atlas::open(std::slice::from_ref(&path), false).unwrap();
-        atlas.load_within(&[atlas.bounds().unwrap()]).unwrap();
-        Theatre { source: path.canonicalize().unwrap().display().to_string(), terrain: atlas.terrain() }
-    });
+    let real =
+        TILES.iter().filter_map(|tile| shared_data(&format!("terrain/{tile}"))).map(|path: PathBuf| {
+            let mut atlas = Atlas::open(std::slice::from_ref(&path), false).unwrap();
+            atlas.load_within(&[atlas.bounds().unwrap()]).unwrap();
+            Theatre { source: path.canonicalize().unwrap().display().to_string(), terrain: atlas.terrain() }
+        });
     [Theatre { source: "demo".into(), terrain: Terrain::demo() }].into_iter().chain(real).collect()
 }
 
@@ -51,27 +58,39 @@ fn lay_out(terrain: &Terrain, chance: &mut Pcg32) -> (LatLon, Offset) {
     let (south_west, north_east) = (bounds.south_west, bounds.north_east);
     let is_land = |place: LatLon| {
         let mut around = place.places_within(EDGE_M, EDGE_M / 1.01);
-        around.all(|near| terrain.height_msl_m(near).is_some()) && terrain.height_msl_m(place).is_some_and(|height_m| height_m > 1.0)
+        around.all(|near| terrain.height_msl_m(near).is_some())
+            && terrain.height_msl_m(place).is_some_and(|height_m| height_m > 1.0)
     };
     let tries = (0..100_000).map(|_| {
-        let home = LatLon::new(chance.random_range(south_west.lat_deg..north_east.lat_deg), chance.random_range(south_west.lon_deg..north_east.lon_deg));
+        let home = LatLon::new(
+            chance.random_range(south_west.lat_deg..north_east.lat_deg),
+            chance.random_range(south_west.lon_deg..north_east.lon_deg),
+        );
         let way = Offset::new(chance.random_range(-22e3..22e3), chance.random_range(-22e3..22e3));
         (home, way)
     });
     let is_drivable = |place| terrain.slope(place).is_some_and(|slope| slope.deg() < 12.0);
     let mut fitting = tries.filter(|&(home, way)| {
-        (12e3..22e3).contains(&way.norm()) && (0..=4).all(|part| is_land(home.moved(way * f64::from(part) / 4.0))) && [home, home.moved(way)].into_iter().all(is_drivable)
+        (12e3..22e3).contains(&way.norm())
+            && (0..=4).all(|part| is_land(home.moved(way * f64::from(part) / 4.0)))
+            && [home, home.moved(way)].into_iter().all(is_drivable)
     });
     fitting.next().unwrap()
 }
 
 pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
-    let (Theatre { source, terrain }, chance) = (&theatres[seed as usize % theatres.len()], &mut Pcg32::seed_from_u64(seed));
+    let (Theatre { source, terrain }, chance) =
+        (&theatres[seed as usize % theatres.len()], &mut Pcg32::seed_from_u64(seed));
     let (home, way) = lay_out(terrain, chance);
     let (along, length_m) = (way.normalize(), way.norm());
     let at = |out_m: f64, aside_m: f64| home.moved(along * out_m + Offset::new(along.y, -along.x) * aside_m);
-    let (hornet, bravo, cairo) = (at(length_m, 0.0), at(length_m - 6500.0, 500.0), at(length_m - 4200.0, chance.random_range(-700.0..700.0)));
-    let (tanks, guns) = if kind == Kind::Plain { (10, 2) } else { (chance.random_range(6..=13), chance.random_range(1..=2)) };
+    let (hornet, bravo, cairo) = (
+        at(length_m, 0.0),
+        at(length_m - 6500.0, 500.0),
+        at(length_m - 4200.0, chance.random_range(-700.0..700.0)),
+    );
+    let (tanks, guns) =
+        if kind == Kind::Plain { (10, 2) } else { (chance.random_range(6..=13), chance.random_range(1..=2)) };
     let is_bare = kind == Kind::Bare || (kind == Kind::Faults && chance.random_bool(0.4));
 
     let mut xml = format!(
@@ -83,16 +102,35 @@ pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
 "#
     );
     if kind == Kind::Bare || (kind == Kind::Faults && chance.random_bool(0.5)) {
-        let surprises = [("ZSU-23-4", 2), ("SA-13", 1), ("SA-18 gunner", 2), ("2S6", 1), ("BMP-2", 3), ("infantry", 9), ("MiG-21", 1)];
-        let (platform, count) = surprises[chance.random_range(0..if kind == Kind::Bare { 4 } else { surprises.len() })];
+        let surprises = [
+            ("ZSU-23-4", 2),
+            ("SA-13", 1),
+            ("SA-18 gunner", 2),
+            ("2S6", 1),
+            ("BMP-2", 3),
+            ("infantry", 9),
+            ("MiG-21", 1),
+        ];
+        let (platform, count) =
+            surprises[chance.random_range(0..if kind == Kind::Bare { 4 } else { surprises.len() })];
         let place = at(chance.random_range(0.4..0.6) * length_m, chance.random_range(-600.0..600.0));
-        writeln!(xml, r#"    <unit name="SURPRISE" at="{place}"><platform type="{platform}" count="{count}"/></unit>"#).unwrap();
+        writeln!(
+            xml,
+            r#"    <unit name="SURPRISE" at="{place}"><platform type="{platform}" count="{count}"/></unit>"#
+        )
+        .unwrap();
     }
     let (red, blue) = (at(0.3 * length_m, 900.0), at(0.3 * length_m, -900.0));
-    let report = if kind == Kind::Bare { String::new() } else { format!(r#"<enemy type="T-72" count="{tanks}" at="HORNET"/>"#) };
+    let report = if kind == Kind::Bare {
+        String::new()
+    } else {
+        format!(r#"<enemy type="T-72" count="{tanks}" at="HORNET"/>"#)
+    };
     let tasks = match is_bare {
         true => r#"<attack-by-fire into="HORNET"/>"#,
-        false => r#"<move route="RED" to="BRAVO" speed="100 kt" mode="contour"/><attack-by-fire from="CAIRO" into="HORNET"/><return route="BLUE"/>"#,
+        false => {
+            r#"<move route="RED" to="BRAVO" speed="100 kt" mode="contour"/><attack-by-fire from="CAIRO" into="HORNET"/><return route="BLUE"/>"#
+        }
     };
     write!(
         xml,
@@ -116,12 +154,28 @@ pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
 
     let is_light = kind != Kind::Faults || chance.random_bool(0.6);
     if kind == Kind::Faults {
-        let (victims, loss) = if is_light { (chance.random_range(0..=2), chance.random_range(0..=30)) } else { (chance.random_range(3..=7), chance.random_range(0..=50)) };
-        writeln!(xml, r#"    <radio-loss time="{} s" rate="{loss}%"/>"#, chance.random_range(0..=1) * chance.random_range(0..400)).unwrap();
+        let (victims, loss) = if is_light {
+            (chance.random_range(0..=2), chance.random_range(0..=30))
+        } else {
+            (chance.random_range(3..=7), chance.random_range(0..=50))
+        };
+        writeln!(
+            xml,
+            r#"    <radio-loss time="{} s" rate="{loss}%"/>"#,
+            chance.random_range(0..=1) * chance.random_range(0..400)
+        )
+        .unwrap();
         for _ in 0..victims {
             // The leader and the scouts matter most, so they suffer most.
-            let (action, last) = (["kill", "mute"][chance.random_range(0..2)], [3, 8][chance.random_range(0..2)]);
-            writeln!(xml, r#"    <{action} time="{} s" entity="A CO/{}"/>"#, chance.random_range(0..900), chance.random_range(1..=last)).unwrap();
+            let (action, last) =
+                (["kill", "mute"][chance.random_range(0..2)], [3, 8][chance.random_range(0..2)]);
+            writeln!(
+                xml,
+                r#"    <{action} time="{} s" entity="A CO/{}"/>"#,
+                chance.random_range(0..900),
+                chance.random_range(1..=last)
+            )
+            .unwrap();
         }
     }
     Sortie { mission: Mission::new(xml + "  </umpire>\n</scenario>\n", terrain.clone()).seed(seed), is_light }

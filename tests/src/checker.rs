@@ -52,7 +52,12 @@ impl Checker {
                 reported: reports.map(|report| report.count as usize).sum(),
             })
         });
-        Self { hostility: scenario.hostility.clone(), attacks: attacks.collect(), lingering: Vec::new(), faults: BTreeMap::new() }
+        Self {
+            hostility: scenario.hostility.clone(),
+            attacks: attacks.collect(),
+            lingering: Vec::new(),
+            faults: BTreeMap::new(),
+        }
     }
 
     fn fault(&mut self, kind: &'static str, world: &World, what: String) {
@@ -62,16 +67,25 @@ impl Checker {
     pub fn hear(&mut self, event: &Event, world: &World) {
         let name = event.entity.as_deref().unwrap_or_default();
         match &event.what {
-            What::Destroyed { cause: cause @ (Cause::Ground | Cause::Collision), .. } => self.fault("crash", world, format!("{name}, by {cause:?}")),
+            What::Destroyed { cause: cause @ (Cause::Ground | Cause::Collision), .. } => {
+                self.fault("crash", world, format!("{name}, by {cause:?}"))
+            }
             What::Fired { target, .. } => {
-                let forces = world.entity(name).zip(world.entity(target)).map(|((one, _), (other, _))| (one.force, other.force));
+                let forces = world
+                    .entity(name)
+                    .zip(world.entity(target))
+                    .map(|((one, _), (other, _))| (one.force, other.force));
                 if forces.is_some_and(|(one, other)| !self.hostility.between(one, other)) {
                     self.fault("fratricide", world, format!("{name} fired on {target}"));
                 }
             }
             What::Frago { order, .. } => self.attacks.retain(|attack| attack.order != *order),
             What::Note(Note::OrderEnded { order, outcome, reason, .. }) => {
-                if self.attacks.iter().any(|attack| attack.order == *order && !self.is_true(attack, *outcome, world)) {
+                if self
+                    .attacks
+                    .iter()
+                    .any(|attack| attack.order == *order && !self.is_true(attack, *outcome, world))
+                {
                     self.fault("false outcome", world, format!("{name} says {outcome} ({reason})"));
                 }
             }
@@ -82,14 +96,23 @@ impl Checker {
     fn is_true(&self, attack: &Attack, outcome: Outcome, world: &World) -> bool {
         let Some((ours, _)) = world.entity(&format!("{}/1", attack.unit)) else { return true };
         let enemy = |margin_m: f64| {
-            let is_enemy = |body: &&Body| self.hostility.between(ours.force, body.force) && !body.class.flies() && !body.removed;
-            let near = world.bodies().iter().filter(is_enemy).filter(|body| body.at.place.distance_m(attack.centre) < attack.radius_m + margin_m);
+            let is_enemy = |body: &&Body| {
+                self.hostility.between(ours.force, body.force) && !body.class.flies() && !body.removed
+            };
+            let near = world
+                .bodies()
+                .iter()
+                .filter(is_enemy)
+                .filter(|body| body.at.place.distance_m(attack.centre) < attack.radius_m + margin_m);
             near.fold((0, 0), |(all, dead), body| (all + 1, dead + usize::from(!body.is_alive())))
         };
         let ((inside, dead_inside), (nearby, dead_nearby)) = (enemy(0.0), enemy(NEARBY_M));
-        let is_share_of = |dead: usize, all: usize| dead > 0 && dead as f64 >= attack.share * all as f64 - 1e-9;
+        let is_share_of =
+            |dead: usize, all: usize| dead > 0 && dead as f64 >= attack.share * all as f64 - 1e-9;
         match outcome {
-            Outcome::Achieved => is_share_of(dead_nearby, attack.reported.min(if inside > 0 { inside } else { nearby })),
+            Outcome::Achieved => {
+                is_share_of(dead_nearby, attack.reported.min(if inside > 0 { inside } else { nearby }))
+            }
             Outcome::Irrelevant => inside == dead_inside,
             Outcome::Unachievable => !is_share_of(dead_inside, nearby.max(attack.reported)),
             Outcome::Unfinished => false,
@@ -106,19 +129,27 @@ impl Checker {
             } else if now_s - since_s > HANG_S {
                 self.fault("hang", world, explain(body, world));
             }
-            let others = bodies[..at].iter().filter(|other| other.class.flies() && other.is_alive() && body.is_alive());
+            let others = bodies[..at]
+                .iter()
+                .filter(|other| other.class.flies() && other.is_alive() && body.is_alive());
             if let Some(other) = others.into_iter().find(|other| other.at.range_m(body.at) < SEPARATION_M) {
-                self.fault("near collision", world, format!("{} with {}", explain(body, world), explain(other, world)));
+                self.fault(
+                    "near collision",
+                    world,
+                    format!("{} with {}", explain(body, world), explain(other, world)),
+                );
             }
         }
     }
 
     pub fn conclude(mut self, world: &World, summary: &Summary) -> Vec<String> {
         if !world.is_over() {
-            let orders: Vec<_> = summary.orders.iter().map(|order| format!("{}: {}", order.id, order.outcome)).collect();
+            let orders: Vec<_> =
+                summary.orders.iter().map(|order| format!("{}: {}", order.id, order.outcome)).collect();
             self.fault("hang", world, format!("the run does not end; {}", orders.join(", ")));
         }
-        let helicopters = world.bodies().iter().filter(|body| body.class == Class::Helicopter && body.is_alive());
+        let helicopters =
+            world.bodies().iter().filter(|body| body.class == Class::Helicopter && body.is_alive());
         for body in helicopters {
             let must_return = self.attacks.iter().any(|attack| body.name.starts_with(&attack.unit));
             if must_return && body.at.place.distance_m(body.home) > 150.0 && body.fuel > 0.0 {
@@ -130,5 +161,9 @@ impl Checker {
 }
 
 fn explain(body: &Body, world: &World) -> String {
-    format!("{} ({})", body.name, world.entity(&body.name).map(|(_, crew)| crew.explain()).unwrap_or_default())
+    format!(
+        "{} ({})",
+        body.name,
+        world.entity(&body.name).map(|(_, crew)| crew.explain()).unwrap_or_default()
+    )
 }

@@ -4,6 +4,7 @@
 pub mod campaign;
 mod checker;
 mod mission;
+pub mod trials;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

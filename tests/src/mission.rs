@@ -51,6 +51,10 @@ impl Mission {
         self.edit("</scenario>", &format!("{elements}</scenario>"))
     }
 
+    pub fn over(self, terrain: Terrain) -> Self {
+        Self { terrain, ..self }
+    }
+
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
     }
@@ -65,7 +69,12 @@ impl Mission {
     }
 
     /// Has the umpire do something to the members of A CO with these numbers.
-    pub fn umpire(self, action: fn(Vec<String>) -> Action, members: impl IntoIterator<Item = u8>, when: When) -> Self {
+    pub fn umpire(
+        self,
+        action: fn(Vec<String>) -> Action,
+        members: impl IntoIterator<Item = u8>,
+        when: When,
+    ) -> Self {
         self.on(when, action(members.into_iter().map(|number| format!("A CO/{number}")).collect()))
     }
 
@@ -87,7 +96,8 @@ impl Mission {
 
     pub fn fly(&self) -> Run {
         let (scenario, setting, mut world) = self.begin();
-        let (mut events, mut summary, mut triggers) = (Vec::new(), Summary::new(self.seed), self.triggers.clone());
+        let (mut events, mut summary, mut triggers) =
+            (Vec::new(), Summary::new(self.seed), self.triggers.clone());
         let (mut checker, mut tracks) = (Checker::new(&scenario), BTreeMap::<_, Vec<_>>::new());
         for tick in 0_u64.. {
             world.output.traffic.clear();
@@ -95,7 +105,9 @@ impl Mission {
                 if let What::Note(Note::TeamOperatorStarted { operator }) = &event.what {
                     for (when, _) in &mut triggers {
                         match *when {
-                            When::Into(step, seconds) if operator.starts_with(step) => *when = When::At(event.time + seconds),
+                            When::Into(step, seconds) if operator.starts_with(step) => {
+                                *when = When::At(event.time + seconds)
+                            }
                             _ => {}
                         }
                     }
@@ -105,7 +117,9 @@ impl Mission {
                 events.push(event);
             }
             let now_s = world.now_s();
-            for (_, action) in triggers.extract_if(.., |(when, _)| matches!(*when, When::At(at_s) if at_s <= now_s)) {
+            for (_, action) in
+                triggers.extract_if(.., |(when, _)| matches!(*when, When::At(at_s) if at_s <= now_s))
+            {
                 world.handle_action(&action, &setting);
             }
             if tick.is_multiple_of(5) {
@@ -113,7 +127,11 @@ impl Mission {
             }
             if tick.is_multiple_of(TICKS_PER_S) {
                 for body in world.bodies().iter().filter(|body| body.is_alive() && body.class.flies()) {
-                    let fix = Fix { time_s: now_s, place: body.at.place, agl_m: body.at.height_msl_m - body.ground_msl_m };
+                    let fix = Fix {
+                        time_s: now_s,
+                        place: body.at.place,
+                        agl_m: body.at.height_msl_m - body.ground_msl_m,
+                    };
                     tracks.entry(body.name.to_string()).or_default().push(fix);
                 }
                 let is_pending = triggers.iter().any(|(when, _)| matches!(when, When::At(_)));
@@ -183,16 +201,21 @@ impl Run {
     /// The first repair that has these words among its reasons.
     #[track_caller]
     pub fn repair(&self, words: &str) -> Repair<'_> {
-        let repairs: Vec<_> = self.notes().filter(|(.., note)| matches!(note, Note::PlanRepaired { .. })).collect();
+        let repairs: Vec<_> =
+            self.notes().filter(|(.., note)| matches!(note, Note::PlanRepaired { .. })).collect();
         let found = repairs.iter().find_map(|(.., note)| match note {
-            Note::PlanRepaired { why, kept, retracted, added, .. } if why.contains(words) => Some(Repair { kept, retracted, added }),
+            Note::PlanRepaired { why, kept, retracted, added, .. } if why.contains(words) => {
+                Some(Repair { kept, retracted, added })
+            }
             _ => None,
         });
         found.unwrap_or_else(|| panic!("no repair was for \"{words}\": {repairs:#?}"))
     }
 
     pub fn longest_wait_s(&self) -> f64 {
-        let waits = self.notes().filter_map(|(.., note)| if let Note::Waited { seconds, .. } = note { Some(*seconds) } else { None });
+        let waits = self.notes().filter_map(|(.., note)| {
+            if let Note::Waited { seconds, .. } = note { Some(*seconds) } else { None }
+        });
         waits.fold(0.0, f64::max)
     }
 
@@ -205,7 +228,9 @@ impl Run {
     }
 
     pub fn is_home(&self, name: &str) -> bool {
-        self.world.entity(name).is_some_and(|(body, _)| body.is_alive() && body.landed && body.at.place.distance_m(body.home) < 100.0)
+        self.world.entity(name).is_some_and(|(body, _)| {
+            body.is_alive() && body.landed && body.at.place.distance_m(body.home) < 100.0
+        })
     }
 
     pub fn nearest_m(&self, place: LatLon) -> f64 {

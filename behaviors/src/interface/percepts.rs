@@ -24,6 +24,7 @@ pub struct Own<'a> {
     pub scale: Scale,
     pub ground_msl_m: f64,
     pub velocity: Offset,
+    pub acceleration: Offset,
     pub climb_mps: f64,
     /// A unit vector.
     pub heading: Offset,

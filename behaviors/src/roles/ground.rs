@@ -180,7 +180,7 @@ pub fn predict(contact: &Contact, shooter: Geodetic, seconds: f64, setting: &Set
         scale: Scale::at(here),
         ground_msl_m: contact.at.height_msl_m,
         velocity: contact.velocity,
-        climb_mps: 0.0,
+        acceleration: Offset::zeros(), climb_mps: 0.0,
         heading: Offset::y(),
         landed: true,
         fuel: 1.0,

@@ -81,7 +81,7 @@ impl Body {
             scale: self.scale,
             ground_msl_m: self.ground_msl_m,
             velocity: self.velocity,
-            climb_mps: self.climb_mps,
+            acceleration: self.acceleration.xy(), climb_mps: self.climb_mps,
             heading: self.heading,
             landed: self.landed,
             fuel: self.fuel,

@@ -30,9 +30,21 @@ fn main() -> ExitCode {
         let sortie = sortie(seed, args.kind, &theatres);
         let run = sortie.mission.fly();
         if !run.faults.is_empty() || (sortie.is_light && run.outcome() != Outcome::Achieved) {
-            println!("seed {seed}: {} ({}), {} lost; {}", run.outcome(), run.reason(), run.unit("A CO").lost, run.faults.join("; "));
+            println!(
+                "seed {seed}: {} ({}), {} lost; {}",
+                run.outcome(),
+                run.reason(),
+                run.unit("A CO").lost,
+                run.faults.join("; ")
+            );
         }
-        (sortie.is_light, run.outcome(), run.unit("A CO").lost, !run.faults.is_empty(), run.summary.simulated_seconds)
+        (
+            sortie.is_light,
+            run.outcome(),
+            run.unit("A CO").lost,
+            !run.faults.is_empty(),
+            run.summary.simulated_seconds,
+        )
     };
     let results: Vec<_> = (args.first..args.first + args.count).into_par_iter().map(fly).collect();
     for (label, light) in [("light faults", true), ("heavy faults", false)] {
@@ -41,7 +53,10 @@ fn main() -> ExitCode {
         runs.iter().for_each(|run| *outcomes.entry(run.1.to_string()).or_default() += 1);
         let cheap = runs.iter().filter(|run| run.1 == Outcome::Achieved && run.2 <= 2).count();
         let minutes = runs.iter().map(|run| run.4 / 60.0).sum::<f64>() / runs.len().max(1) as f64;
-        println!("{label}: {} missions, {outcomes:?}; {cheap} achieved with at most two losses; {minutes:.0} min on average", runs.len());
+        println!(
+            "{label}: {} missions, {outcomes:?}; {cheap} achieved with at most two losses; {minutes:.0} min on average",
+            runs.len()
+        );
     }
     let faulty = results.iter().filter(|run| run.3).count();
     println!("{faulty} of {} missions had a fault", results.len());

@@ -34,6 +34,8 @@ use crate::reasoning::teamwork::{Rank, Stamp, Team, Verdict};
 pub const BINGO_FUEL: f64 = 0.2;
 /// The plan is not reviewed more often, however fast the picture changes.
 const REVIEW_S: f64 = 4.0;
+/// By now every crew in a position has risen and seen what there is to see.
+const LOOK_S: f64 = 30.0;
 
 pub type Company = Team<Briefing, Fact>;
 
@@ -216,9 +218,12 @@ impl Commander {
         let tasking = tasking.unwrap_or_else(|| briefing.tasking.clone());
         let verdict = team.monitor(&step.operator(), now_s);
         let attack = briefing.goals.get(step.goal).filter(|goal| goal.ended.is_none()).and_then(Goal::attack);
-        let is_met = attack
-            .is_some_and(|(area, share)| post.ledger.tally(area, &tasking.order, catalogue).meets(share));
         let engaging = matches!(step.activity, Activity::Engage(_));
+        let has_looked = engaging && now_s - team.deadline_s(&step.operator()).0 > LOOK_S;
+        let is_met = attack.is_some_and(|(area, share)| {
+            let tally = post.ledger.tally(area, &tasking.order, catalogue);
+            tally.meets(share) && (tally.reported > 0 || (has_looked && tally.inside > 0))
+        });
         let needs_thought = engaging || matches!(step.activity, Activity::Scout(_));
         let strayed =
             verdict == Verdict::Overdue && matches!(step.activity, Activity::Travel(_)) && !team.is_done();
@@ -248,7 +253,11 @@ impl Commander {
             estimate.enemy.iter().copied().filter(|it| !catalogue[it.platform].class.flies()).collect();
         let why = if tasking.version > briefing.tasking.version {
             goals::amend(&mut goals, &briefing.tasking, &tasking, post.flies());
-            "a frago has changed the order"
+            if tasking.order == briefing.tasking.order {
+                "the battalion has news"
+            } else {
+                "a frago has changed the order"
+            }
         } else if post.bingo && any(&goals, is_work) {
             goals::call_off(&mut goals, "it is down to bingo fuel", is_work, true, now_s);
             "it is down to bingo fuel"

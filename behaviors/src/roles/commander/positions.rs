@@ -6,7 +6,7 @@ use sortie_terrain::{FiringPosition, FiringSite, Geodetic, LatLon, Offset};
 use super::plot::{Ending, Plot, unachievable};
 use super::search::{Quarry, thinned};
 use crate::roles::gunnery::main_loads;
-use crate::roles::mission::{Activity, Danger, FiringPoint, Position, Post, height_agl_m};
+use crate::roles::mission::{Activity, Danger, FiringPoint, Goal, Position, Post, height_agl_m};
 use crate::roles::passage::{compass, length_m};
 use crate::roles::pilot::{HIGHEST_UNMASK_AGL_M, HOVER_AGL_M};
 
@@ -172,6 +172,7 @@ impl Plot<'_> {
     /// The posts, the position's name, and why it is there.
     fn choose(
         &self,
+        goal: &Goal,
         ordered: Option<&Measure>,
         aim: LatLon,
         site: &FiringSite,
@@ -202,7 +203,7 @@ impl Plot<'_> {
             }
             why = format!("{name} is taken, is under the enemy's weapons, or does not overlook the enemy");
         }
-        let centre = self.best_ground(aim, site)?;
+        let centre = self.best_ground(goal, aim, site)?;
         let safe = self.posts_in(&Shape::Point(centre), site, true);
         let posts = if 2 * safe.len() > site.count {
             safe
@@ -213,7 +214,7 @@ impl Plot<'_> {
     }
 
     /// Looks all round the enemy for ground that is good to fire from, safe, and near.
-    fn best_ground(&self, aim: LatLon, site: &FiringSite) -> Option<LatLon> {
+    fn best_ground(&self, goal: &Goal, aim: LatLon, site: &FiringSite) -> Option<LatLon> {
         let (terrain, farthest_m) = (&self.setting.terrain, STAND_OFF * site.range_m);
         let from =
             self.chart.position(&self.cursor).map_or(self.gathering_place().at, |position| position.centre);
@@ -229,23 +230,23 @@ impl Plot<'_> {
             ..site.clone()
         };
         let hovers = self.class() == Class::Helicopter;
+        let near_side = aim.offset_to(from).try_normalize(1.0).unwrap_or(Offset::zeros());
+        // With each position that has not done the job, seeing the enemy counts for more beside safety.
+        let boldness = 0.7 * f64::from(goal.positions_taken);
         let worth = |ground: &FiringPosition| {
             let place = ground.place;
-            let in_reach =
-                self.hazards.dangers.iter().any(|it| it.eye.place.distance_m(place) < it.reach_m + 500.0);
-            let too_near = hovers && place.distance_m(aim) < WARY_M;
+            let within = |centre: LatLon, radius_m: f64| centre.distance_m(place) < radius_m;
+            let drawbacks = [
+                (!self.is_safe(place), 1.5),
+                (self.hazards.dangers.iter().any(|it| within(it.eye.place, it.reach_m + 500.0)), 0.5),
+                (hovers && within(aim, WARY_M), 0.5),
+                (goal.searched_from.iter().any(|(eye, _)| within(eye.place, 600.0)), 0.8),
+            ];
             // The way to the far side leads round the enemy.
-            let far_side = (1.0
-                - aim
-                    .offset_to(place)
-                    .normalize()
-                    .dot(&aim.offset_to(from).try_normalize(1.0).unwrap_or(Offset::zeros())))
-                / 2.0;
-            let risks = [(!self.is_safe(place), 1.5), (in_reach, 0.5), (too_near, 0.5)];
-            ground.score
-                - risks.iter().filter(|(real, _)| *real).map(|(_, cost)| cost).sum::<f64>()
-                - 0.5 * far_side
-                - from.distance_m(place) / 15_000.0
+            let detour = 0.25 * (1.0 - aim.offset_to(place).normalize().dot(&near_side))
+                + from.distance_m(place) / 15_000.0;
+            let cost: f64 = drawbacks.iter().filter(|(real, _)| *real).map(|(_, cost)| cost).sum();
+            ground.score + boldness * ground.field_of_fire - cost - detour
         };
         let rated =
             terrain.firing_positions(&coarse).into_iter().map(|ground| (worth(&ground), ground.place));
@@ -264,7 +265,7 @@ impl Plot<'_> {
             / site.targets.len() as f64;
         let aim = first.place.moved(mean);
         let (mut primaries, label, why) = self
-            .choose(ordered, aim, &site)
+            .choose(&self.goals[goal], ordered, aim, &site)
             .ok_or_else(|| unachievable(format!("no ground within range overlooks {}", area.name)))?;
         self.add_reserves(&mut primaries, &site);
         let lead = primaries[0].place;

@@ -58,8 +58,10 @@ impl Plot<'_> {
         let (ledger, order, terrain) =
             (&self.estimate.ledger, &self.estimate.tasking.order, &self.setting.terrain);
         let tally = ledger.tally(area, order, &self.setting.catalogue);
-        if tally.meets(share) {
-            return Err((Outcome::Achieved, tally.words()));
+        if let Some(report) =
+            self.estimate.tasking.constraints.achieved.clone().filter(|_| goal.ordered.is_some())
+        {
+            return Err((Outcome::Achieved, report));
         }
         if tally.enemy() - tally.immune < tally.needed(share) && tally.immune > 0 {
             return Err(unachievable(format!("{}, and {} cannot be harmed", tally.words(), tally.immune)));
@@ -89,7 +91,12 @@ impl Plot<'_> {
         let inside = |&place: &LatLon| matches!(area.shape, Shape::Point(_)) || area.shape.contains(place);
         let (core, core_unseen) =
             unseen(centre.places_within(radius_m, radius_m / 6.01).filter(inside).collect(), f64::MIN);
-        if tally.destroyed + known.len() < tally.needed(share) {
+        // Where nothing was reported, the count means little until most of the area has been seen.
+        let is_unexplored = tally.reported == 0 && goal.ordered.is_some() && core_unseen > 0.3 && goal.positions_taken < 3;
+        if tally.meets(share) && !is_unexplored {
+            return Err((Outcome::Achieved, tally.words()));
+        }
+        if is_unexplored || tally.destroyed + known.len() < tally.needed(share) {
             let around = thinned(&missing, 6).into_iter().flat_map(|entry| {
                 unseen(
                     entry.contact.at.place.places_within(SLIPPED_M, SLIPPED_M / 2.01).collect(),

@@ -118,6 +118,7 @@ impl Assignment {
             self.executing &= !self.is_over();
             let tasking = self.change();
             tasking.order.amend(frago);
+            tasking.constraints.achieved = None;
             tasking.retasked += u32::from(!frago.tasks.is_empty());
         }
     }

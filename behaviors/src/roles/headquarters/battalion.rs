@@ -69,6 +69,7 @@ impl Battalion {
     }
 
     pub fn decide(&mut self, assignments: &mut [Assignment], out: &mut Outbox) {
+        pass_on_success(&mut assignments[self.parts.clone()]);
         if !self.has_work(assignments) {
             return;
         }
@@ -208,19 +209,32 @@ fn share_targets(plans: &mut [Company]) -> Vec<String> {
 }
 
 /// Companies with the same attacks count the same enemy, so one that has seen it destroyed speaks for all.
+fn report_for(part: &Assignment, parts: &[Assignment]) -> Option<String> {
+    let tasks = &part.tasking.order.tasks;
+    tasks.iter().find(|task| matches!(task, Task::AttackByFire { .. }))?;
+    parts.iter().find_map(|other| match other.conclusion()? {
+        (Outcome::Achieved, reason) if other.tasking.order.tasks == *tasks => {
+            Some(format!("{} reports {reason}", other.tasking.order.to))
+        }
+        _ => None,
+    })
+}
+
+fn pass_on_success(parts: &mut [Assignment]) {
+    for at in 0..parts.len() {
+        if parts[at].conclusion().is_none()
+            && parts[at].tasking.constraints.achieved.is_none()
+            && let Some(report) = report_for(&parts[at], parts)
+        {
+            parts[at].change().constraints.achieved = Some(report);
+        }
+    }
+}
+
 fn conclude(parts: &[Assignment]) -> (Outcome, String) {
     let outcome_of =
         |part: &Assignment| part.conclusion().map_or(Outcome::Unfinished, |(outcome, _)| outcome);
-    let best = |part: &Assignment| {
-        let tasks = &part.tasking.order.tasks;
-        let attacks = tasks.iter().any(|task| matches!(task, Task::AttackByFire { .. }));
-        let mut partners = parts.iter().filter(|other| attacks && other.tasking.order.tasks == *tasks);
-        if partners.any(|other| outcome_of(other) == Outcome::Achieved) {
-            Outcome::Achieved
-        } else {
-            outcome_of(part)
-        }
-    };
+    let best = |part| report_for(part, parts).map_or_else(|| outcome_of(part), |_| Outcome::Achieved);
     let outcome = [Outcome::Unachievable, Outcome::Achieved]
         .into_iter()
         .find(|&wanted| parts.iter().any(|part| best(part) == wanted));

@@ -24,6 +24,14 @@ pub struct Entry {
     first_at: LatLon,
 }
 
+impl Entry {
+    /// How near it has been to an area, which is taken to be round.
+    fn outside_m(&self, area: &Measure) -> f64 {
+        let centre = area.shape.centre();
+        self.first_at.distance_m(centre).min(self.contact.at.place.distance_m(centre)) - area.shape.radius_m()
+    }
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Ledger {
     entries: BTreeMap<ContactId, Entry>,
@@ -34,6 +42,8 @@ pub struct Ledger {
 pub struct Tally {
     pub reported: usize,
     pub seen: usize,
+    /// Those of the seen that are in the area itself.
+    pub inside: usize,
     pub destroyed: usize,
     /// Alive, and not worth another missile.
     pub immune: usize,
@@ -88,22 +98,25 @@ impl Ledger {
         self.missiles_survived(target, None) >= MISSILES_TO_GIVE_UP
     }
 
-    /// The enemy of an engagement area. Those nearby count too while some who were expected there are missing.
+    /// The enemy of an engagement area. Those nearby stand in for any who were expected there and are missing.
     pub fn enemy_of(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> (usize, Vec<&Entry>) {
         let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
         let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
         let reports =
             reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
-        let reported = reports.map(|report| report.count as usize).sum::<usize>();
-        let within = |margin_m: f64| -> Vec<&Entry> {
-            let near = |place: LatLon| place.distance_m(centre) <= radius_m + margin_m;
-            self.entries
-                .values()
-                .filter(|entry| near(entry.first_at) || near(entry.contact.at.place))
-                .collect()
-        };
-        let inside = within(FRINGE_M);
-        (reported, if inside.len() < reported.max(1) { within(SEARCH_M + FRINGE_M) } else { inside })
+        let reported = reports.clone().map(|report| report.count as usize).sum::<usize>();
+        let outside_m = |entry: &Entry| entry.outside_m(area);
+        let near = self.entries.values().filter(|entry| outside_m(entry) <= SEARCH_M + FRINGE_M);
+        let (mut enemy, mut strays): (Vec<_>, Vec<_>) = near.partition(|entry| outside_m(entry) <= FRINGE_M);
+        if reported > 0 {
+            strays.retain(|entry| reports.clone().any(|report| report.platform == entry.contact.platform));
+            strays.sort_by_cached_key(|entry| outside_m(entry) as u64);
+            strays.truncate(reported.saturating_sub(enemy.len()));
+        }
+        if reported > 0 || enemy.is_empty() {
+            enemy.append(&mut strays);
+        }
+        (reported, enemy)
     }
 
     pub fn tally(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> Tally {
@@ -111,6 +124,7 @@ impl Ledger {
         Tally {
             reported,
             seen: enemy.len(),
+ inside: enemy.iter().filter(|entry| entry.outside_m(area) <= FRINGE_M).count(),
             destroyed: enemy.iter().filter(|entry| entry.contact.destroyed).count(),
             immune: enemy.iter().filter(|e| !e.contact.destroyed && self.is_immune(e.contact.id)).count(),
         }

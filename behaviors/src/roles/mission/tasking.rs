@@ -32,6 +32,8 @@ pub struct Constraints {
     pub shun: Vec<LatLon>,
     /// Which slice of a shared engagement area is the unit's to fire on first, and of how many, from the west.
     pub sector: Option<(u8, u8)>,
+    /// Another company has seen their common attack achieved, and this is its report.
+    pub achieved: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

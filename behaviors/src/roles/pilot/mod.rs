@@ -2,6 +2,7 @@
 //!
 //! Its operators only say where it wishes to be. The `reflexes` turn that into controls, and have the last word.
 
+mod avoidance;
 mod battle;
 mod reflexes;
 mod travel;

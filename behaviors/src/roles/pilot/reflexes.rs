@@ -3,18 +3,12 @@
 use sortie_ops_orders::{FlightMode, Limits, MeasureKind};
 use sortie_terrain::Offset;
 
+use super::avoidance::Traffic;
 use super::{Beliefs, HOVER_AGL_M, Height, Wish};
-use crate::interface::{Neighbour, Steering};
+use crate::interface::Steering;
 use crate::roles::mission::{Activity, height_agl_m};
-use crate::roles::passage::right_of;
 use crate::roles::situation::Situation;
 
-/// Nobody comes closer.
-const BUBBLE_M: f64 = 31.0;
-/// A pass is planned to be at least this wide.
-const BERTH_M: f64 = 39.0;
-/// Aircraft this far above or below cannot reach us before we could move aside.
-const OTHER_LEVEL_M: f64 = 120.0;
 /// A crew stays low for this long after it was fired on.
 const DUCK_S: f64 = 20.0;
 /// The share of its height that an aircraft may lose over a crest.
@@ -28,8 +22,15 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     }
     let ducking = duck(&mut wish, beliefs, s);
     keep_to_airspace(&mut wish, s);
-    let dodging = keep_apart(&mut wish, s);
-    let (steering, climbing) = follow_terrain(&wish, s);
+    let (mut steering, climbing) = follow_terrain(&wish, s);
+    let acceleration_mps2 = s.platform.mobility.acceleration_mps2;
+    let traffic = Traffic { neighbours: &s.percepts.neighbours, velocity: s.own.velocity, acceleration: s.own.acceleration, acceleration_mps2 };
+    let dodge = traffic.dodge(steering.velocity, wish.run_m, s.controls.steering.velocity);
+    let dodging = dodge.is_some_and(|velocity| (velocity - steering.velocity).norm() > 8.0);
+    if let Some(velocity) = dodge {
+        (steering, _) =
+            follow_terrain(&Wish { velocity, run_m: wish.run_m.max(5.0 * velocity.norm()), ..wish }, s);
+    }
     s.controls.steering = steering;
     let reflexes =
         [(dodging, "avoid a collision"), (climbing, "avoid the ground"), (ducking, "duck under fire")];
@@ -85,50 +86,6 @@ fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
     if agl_m < floor_m || agl_m > ceiling_m {
         wish.velocity = wish.velocity.cap_magnitude(5.0);
     }
-}
-
-/// When, and on which side, a neighbour passes closest at this relative velocity.
-fn closest_pass(other: &Neighbour, relative: Offset) -> Option<(f64, Offset)> {
-    let seconds = other.offset.dot(&relative) / relative.norm_squared().max(1e-6);
-    (seconds > 0.0).then(|| (seconds, other.offset - relative * seconds))
-}
-
-/// Steps aside early; and if that is not enough, never closes faster than it could stop. The nearest come last.
-fn keep_apart(wish: &mut Wish, s: &Situation) -> bool {
-    let wished = wish.velocity;
-    let neighbours = s.percepts.neighbours.iter().rev().filter(|other| other.above_m.abs() < OTHER_LEVEL_M);
-    for other in neighbours.clone() {
-        let relative = wish.velocity - other.velocity;
-        let beyond_the_stop = other.velocity.norm() < 2.0 && other.offset.norm() > wish.run_m + BUBBLE_M;
-        if let Some((seconds, miss)) = closest_pass(other, relative).filter(|_| !beyond_the_stop)
-            && seconds < 10.0
-            && miss.norm() < BERTH_M
-        {
-            let aside = (-miss).try_normalize(2.0).unwrap_or_else(|| right_of(relative.normalize()));
-            let haste_mps = (BERTH_M - miss.norm()) / (seconds - 1.5).max(1.5);
-            wish.velocity += aside * haste_mps.min(0.7 * relative.norm());
-        }
-    }
-    for other in neighbours.clone().chain(neighbours) {
-        let distance_m = other.offset.norm();
-        let on_course = [wish.velocity, s.own.velocity].into_iter().any(|velocity| {
-            closest_pass(other, velocity - other.velocity)
-                .is_some_and(|(_, miss)| miss.norm() < BUBBLE_M + 2.0)
-        });
-        if on_course || distance_m < BERTH_M {
-            let room_m = distance_m - BUBBLE_M;
-            let allowed_mps =
-                if room_m > 0.0 { (room_m / 4.0).min((3.5 * room_m).sqrt()) } else { 0.6 * room_m };
-            let toward = other.offset.try_normalize(1e-3).unwrap_or(s.own.heading);
-            let excess_mps = (wish.velocity - other.velocity).dot(&toward) - allowed_mps;
-            wish.velocity -= toward * excess_mps.max(0.0);
-        }
-    }
-    let dodged = (wish.velocity - wished).norm();
-    if dodged > 0.5 {
-        wish.run_m = wish.run_m.max(4.0 * dodged);
-    }
-    dodged > 4.0
 }
 
 /// The controls, and whether the ground ahead made it slow down hard.

@@ -76,6 +76,9 @@ pub fn follow(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
 
 pub fn wait(beliefs: &mut Beliefs, s: &mut Situation, place: LatLon) -> Progress {
     let Some(duty) = s.duty else { return Progress::Achieved };
+    if s.part.passage.is_some() && !s.part.arrived {
+        return Progress::Achieved;
+    }
     beliefs.exposed = false;
     let (done, awaited) = match duty.step.activity {
         Activity::Hold { until_s } => (s.now_s >= until_s, "the time to go on"),

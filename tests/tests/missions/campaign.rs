@@ -1,0 +1,27 @@
+//! A slice of the seeded campaign.
+
+use rayon::prelude::*;
+use sortie_behaviors::interface::Outcome;
+use sortie_tests::campaign::{Kind, sortie, theatres};
+
+#[test]
+fn missions_with_random_faults_end_well() {
+    let theatres = theatres();
+    let fly = |seed| {
+        let sortie = sortie(seed, Kind::Faults, &theatres);
+        let is_achieved = sortie.mission.run().outcome() == Outcome::Achieved;
+        sortie.is_light.then_some(is_achieved)
+    };
+    let light: Vec<bool> = (1..=100).into_par_iter().filter_map(fly).collect();
+    assert!(10 * light.iter().filter(|&&achieved| achieved).count() >= 9 * light.len());
+}
+
+#[test]
+fn bare_orders_get_past_unreported_air_defence() {
+    let theatres = theatres();
+    let went_well = |seed: &u64| {
+        let run = sortie(*seed, Kind::Bare, &theatres).mission.run();
+        run.outcome() == Outcome::Achieved && run.unit("A CO").lost <= 2
+    };
+    assert!((1..=20).into_par_iter().filter(went_well).count() >= 16);
+}

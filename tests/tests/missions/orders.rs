@@ -1,0 +1,178 @@
+//! Backbriefs, approval, doctrine, airspace and the battalion.
+
+use sortie_behaviors::interface::{Note, Outcome};
+use sortie_behaviors::roles::Doctrine;
+use sortie_federate::world::World;
+use sortie_terrain::{LatLon, Terrain};
+use sortie_tests::{Mission, Run};
+
+use crate::{CAIRO, HOME, ON_RED};
+
+fn backbriefs(run: &Run) -> Vec<&str> {
+    run.notes()
+        .filter_map(
+            |(.., note)| if let Note::Backbrief { text, .. } = note { Some(text.as_str()) } else { None },
+        )
+        .collect()
+}
+
+fn bare() -> Mission {
+    Mission::new(include_str!("../../../scenarios/contact.xml"), Terrain::demo())
+}
+
+#[test]
+fn an_engagement_area_is_order_enough() {
+    let run = bare().run();
+    assert_eq!(run.outcome(), Outcome::Achieved);
+    for words in ["Who: light team", "own holding area", "Why: the enemy would see", "Fuel: 100%", "Risks:"] {
+        assert!(backbriefs(&run)[0].contains(words), "{words}");
+    }
+}
+
+#[test]
+fn an_order_waits_for_its_release_its_time_or_its_approval() {
+    for (start, script) in [
+        (r#"start="on-order""#, r#"<release order="BN-1" time="5 min"/>"#),
+        (r#"start="5 min""#, ""),
+        (r#"approval="required""#, r#"<approve order="BN-1" time="5 min"/>"#),
+    ] {
+        let waiting = Mission::deep_attack().edit(r#"start="now""#, start);
+        let run = waiting.clone().with(script).run();
+        assert!(
+            (300.0..310.0).contains(&run.began("take off").unwrap()) && run.outcome() == Outcome::Achieved,
+            "{start}"
+        );
+        if !script.is_empty() {
+            let run = waiting.run();
+            assert!(
+                run.outcome() == Outcome::Unfinished
+                    && run.world.now_s() < 30.0
+                    && backbriefs(&run).len() == 1,
+                "{start}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_rejected_backbrief_is_planned_another_way() {
+    let script = r#"<reject order="BN-1" time="1 min"/><approve order="BN-1" time="2 min"/>"#;
+    let run = bare().edit("<execution", r#"<execution approval="required""#).with(script).run();
+    let texts = backbriefs(&run);
+    assert!(texts.len() == 2 && texts[0] != texts[1] && run.began("take off").unwrap() >= 120.0);
+}
+
+#[test]
+fn an_infeasible_order_is_refused_with_the_reason() {
+    let closed = r#"<overlay><closed-area name="TOWN" at="BRAVO" radius="1 km"/>"#;
+    for (old, new, words) in [
+        ("AH-64D", "UH-60M", "ammunition"),
+        ("25%", "97%", "bingo"),
+        (r#"speed="100 kt""#, r#"speed="2 kt""#, "of a tank"),
+        ("<overlay>", closed, "closed area TOWN"),
+        (r#"name="RED""#, r#"name="RED" active-until="1 min""#, "RED is not active"),
+    ] {
+        let run = Mission::deep_attack().edit(old, new).run();
+        assert!(run.outcome() == Outcome::Unachievable && run.reason().contains(words), "{}", run.reason());
+        assert!(run.began("take off").is_none());
+    }
+}
+
+#[test]
+fn edited_doctrine_changes_the_flight() {
+    let usual = "(and (scout ?p ?h) (occupy ?p ?p))";
+    assert!(Doctrine::BUILT_IN.contains(usual));
+    let rash = Mission::deep_attack().doctrine(Doctrine::BUILT_IN.replace(usual, "(occupy ?p ?h)")).run();
+    let careful = Mission::deep_attack().run();
+    assert!(rash.began("scout").is_none() && careful.began("scout").is_some());
+    assert!(rash.shots().next().unwrap().0 < careful.shots().next().unwrap().0 - 60.0);
+}
+
+#[test]
+fn floors_and_ceilings_are_obeyed() {
+    let run = Mission::deep_attack()
+        .edit(r#"name="RED""#, r#"name="RED" floor="500 ft""#)
+        .edit(r#"name="BLUE""#, r#"name="BLUE" ceiling="200 ft""#)
+        .run();
+    let heights = |from, until| {
+        let during = run.began(from).unwrap() + 40.0..run.began(until).unwrap();
+        run.tracks.values().flatten().filter(move |fix| during.contains(&fix.time_s)).map(|fix| fix.agl_m)
+    };
+    let (lowest_m, highest_m) = (
+        heights("fly RED", "scout").fold(f64::MAX, f64::min),
+        heights("fly BLUE", "land").fold(0.0, f64::max),
+    );
+    assert!(lowest_m >= 152.4 && highest_m <= 60.96, "{lowest_m} {highest_m}");
+    assert_eq!(run.outcome(), Outcome::Achieved);
+}
+
+#[test]
+fn a_closed_area_is_flown_round_only_while_it_is_active() {
+    let nearest_m = |times: &str| {
+        let area = format!(r#"<overlay><closed-area name="TOWN" at="{ON_RED}" radius="1200 m" {times}/>"#);
+        Mission::deep_attack().edit("<overlay>", &area).run().nearest_m(ON_RED)
+    };
+    assert!(nearest_m("") > 1200.0);
+    assert!(nearest_m(r#"active-from="3 h""#) < 200.0);
+}
+
+#[test]
+fn a_route_is_not_entered_before_it_is_active() {
+    let run = Mission::deep_attack().edit(r#"name="RED""#, r#"name="RED" active-from="10 min""#).run();
+    let early = run.tracks.values().flatten().filter(|fix| fix.time_s < 600.0);
+    assert!(early.into_iter().all(|fix| fix.agl_m == 0.0 && fix.place.distance_m(HOME) < 500.0));
+    assert_eq!(run.outcome(), Outcome::Achieved);
+}
+
+#[test]
+fn a_battalion_sorts_out_the_clashes_between_three_companies() {
+    let run = Mission::new(include_str!("../../../scenarios/battalion.xml"), Terrain::demo()).run();
+    let talks: Vec<_> = run
+        .notes()
+        .filter_map(|(.., note)| if let Note::Negotiation { text, .. } = note { Some(text) } else { None })
+        .collect();
+    for clash in ["each gets a sector", "CAIRO overlaps", "would meet"] {
+        assert!(talks.iter().any(|text| text.contains(clash)), "{clash}");
+    }
+    assert_eq!(talks.last().unwrap().as_str(), "the plans agree");
+    assert!(
+        run.summary.orders.iter().all(|order| order.outcome == Outcome::Achieved),
+        "{:#?}",
+        run.summary.orders
+    );
+}
+
+#[test]
+fn a_world_that_is_saved_in_battle_goes_on_exactly_as_it_would_have() {
+    let (_, setting, mut world) = bare().begin();
+    let mut copies: Vec<World> = Vec::new();
+    while !world.is_over() {
+        // One copy is made while the commander's plan is being worked out, and one with missiles in the air.
+        let in_battle = copies.len() == 1
+            && world.bodies().iter().any(|body| body.arms.rounds[0] < 7 && body.class.flies());
+        if world.now_s() == 1.0 || in_battle {
+            copies.push(postcard::from_bytes(&postcard::to_stdvec(&world).unwrap()).unwrap());
+        }
+        world.output = Default::default();
+        world.step(&setting);
+        for copy in &mut copies {
+            copy.step(&setting);
+            let output = std::mem::take(&mut copy.output);
+            assert!(output.traffic == world.output.traffic && output.events == world.output.events);
+        }
+    }
+    assert_eq!(copies.len(), 2);
+}
+
+#[test]
+fn any_crew_can_say_what_it_is_doing_why_and_what_it_waits_for() {
+    let (_, setting, mut world) = Mission::deep_attack().begin();
+    let is_out = |place: LatLon| place.distance_m(CAIRO) < 1800.0;
+    while !is_out(world.entity("A CO/2").unwrap().0.at.place) {
+        world.step(&setting);
+    }
+    let explanation = world.entity("A CO/5").unwrap().1.explain();
+    assert_eq!(explanation.doing[0], ("scout CAIRO".into(), "it is part of the plan for BN-1".into()));
+    let wait = explanation.waiting.unwrap();
+    assert!(wait.what == "the scouts' call" && (wait.since_s..wait.deadline_s).contains(&world.now_s()));
+}
