@@ -40,10 +40,6 @@ impl Message {
         postcard::from_bytes(bytes.strip_prefix(&[VERSION])?).ok()
     }
 
-    pub fn is_for_headquarters(&self) -> bool {
-        matches!(self.body, Body::Report(_))
-    }
-
     /// A word or two for the record.
     pub fn subject(&self) -> &'static str {
         match &self.body {

@@ -80,8 +80,7 @@ pub enum Note {
         why: String,
         kept: Vec<String>,
         retracted: Vec<String>,
-        added: Vec<String>,
-    },
+        added: Vec<String>, text: String },
     SituationReport {
         order: String,
         text: String,

@@ -19,8 +19,8 @@ const BYTES_PER_S: f64 = 12_000.0;
 const KEYING_S: f64 = 0.05;
 /// Another unit's transmission is not noticed, and so not waited for, until it is this old.
 const NOTICE_S: f64 = 0.12;
-/// A unit that has had to wait, or has been garbled, waits up to this much more.
-const BACK_OFF_S: f64 = 0.6;
+/// A unit waits up to this long before it keys, and again if it has had to wait or has been garbled.
+const BACK_OFF_S: f64 = 0.5;
 /// Units farther apart can share a frequency.
 const EARSHOT_M: f64 = 60_000.0;
 /// The share that terrain takes from a link. It weakens one, and never cuts it.
@@ -122,10 +122,13 @@ impl Radios {
 impl World {
     pub(super) fn key_radio(&mut self, sender: Option<usize>, message: Message) {
         let Some(&unit) = self.radios.by_name.get(&message.unit) else { return };
-        let queue = &mut self.radios.units[unit].queue;
-        if queue.len() < MOST_QUEUED && sender.is_none_or(|at| !self.bodies[at].muted) {
-            queue.push_back(Transmission { sender, message });
-            self.radios.busy.insert(unit);
+        let (now_s, net) = (self.now_s(), &mut self.radios.units[unit]);
+        if net.queue.len() < MOST_QUEUED && sender.is_none_or(|at| !self.bodies[at].muted) {
+            net.queue.push_back(Transmission { sender, message });
+            // Nobody keys at the very moment that they could, or two units in step would garble each other for ever.
+            if self.radios.busy.insert(unit) {
+                net.quiet_until_s = now_s + BACK_OFF_S * net.chance.random::<f64>();
+            }
         }
     }
 
@@ -193,7 +196,6 @@ impl World {
         self.publish_radio(unit, sender, RadioState::Listening);
 
         let (net, mut missed) = (&mut self.radios.units[unit], 0);
-        // Nobody keys at the very moment that they could, or two units in step would garble each other for ever.
         net.quiet_until_s = now_s + if garbled { BACK_OFF_S * net.chance.random::<f64>() } else { 0.0 };
         let mut gets_through = |path_loss: f64| {
             let is_heard =
@@ -212,7 +214,7 @@ impl World {
             }
         }
         let mut outbox = Outbox::default();
-        if message.is_for_headquarters() && gets_through(0.0) {
+        if sender.is_some() && gets_through(0.0) {
             self.headquarters.hear(&message, now_s, &mut outbox);
         }
         let subject = message.subject();

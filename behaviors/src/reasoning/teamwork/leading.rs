@@ -130,7 +130,9 @@ impl<P, F: Fact> Team<P, F> {
             Some(operator) if !operator.constraint.involves(self.holder(self.me)) => Some(self.step_began_s),
             _ => self.done_s,
         };
-        let impatient = idle_since_s.is_some_and(|since_s| now_s - since_s > GRACE_S * self.reticence());
+        let is_late = operator.is_some_and(|operator| now_s - self.step_began_s > operator.expected_s);
+        let impatient =
+            is_late && idle_since_s.is_some_and(|since_s| now_s - since_s > GRACE_S * self.reticence());
         let overdue = |rank: Rank| {
             let (member, holder) = (&self.members[usize::from(rank)], self.holder(rank));
             let awaited =

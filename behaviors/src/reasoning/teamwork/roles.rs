@@ -44,7 +44,8 @@ pub struct TeamOperator {
     pub constraint: Constraint,
     /// The cost of a member's not knowing that it has begun.
     pub stakes: f64,
-    /// How long it may take.
+    /// How long it should take, before which nobody is asked after; and how long it may.
+    pub expected_s: f64,
     pub patience_s: f64,
 }
 

@@ -123,7 +123,8 @@ impl<P, F: Fact> Team<P, F> {
 
     /// The step of [`Team::plan`] that the team is committed to.
     pub fn step(&self) -> Option<usize> {
-        self.acting.as_ref()?.0.step.map(usize::from)
+        // An end needs no plan.
+        self.cue.step.and(self.acting.as_ref()?.0.step).map(usize::from)
     }
 
     pub fn role_of(&self, rank: Rank) -> RoleId {

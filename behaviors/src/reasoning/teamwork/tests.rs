@@ -7,8 +7,12 @@ use super::*;
 const CAN_CLIMB: Abilities = Abilities(1);
 const PORTER: Role = Role { id: RoleId(0), name: "porter", needs: Abilities::NONE };
 const CLIMBER: Role = Role { id: RoleId(1), name: "climber", needs: CAN_CLIMB };
-const WALK: TeamOperator =
-    TeamOperator { constraint: Constraint::Everyone(Abilities::NONE), stakes: 30.0, patience_s: 600.0 };
+const WALK: TeamOperator = TeamOperator {
+    constraint: Constraint::Everyone(Abilities::NONE),
+    stakes: 30.0,
+    expected_s: 60.0,
+    patience_s: 600.0,
+};
 const CLIMB: TeamOperator =
     TeamOperator { constraint: Constraint::DependsOn(PORTER, &Constraint::One(CLIMBER)), ..WALK };
 const PLAN: [TeamOperator; 3] = [WALK, CLIMB, WALK];

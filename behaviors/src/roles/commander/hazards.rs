@@ -5,6 +5,7 @@ use sortie_terrain::{Geodetic, LatLon, RouteRequest, Terrain, Threat};
 
 use super::Estimate;
 use super::plot::radius_m;
+use super::search::is_long_gone;
 use crate::interface::Setting;
 use crate::roles::mission::Danger;
 use crate::roles::passage::{Passage, compass};
@@ -34,9 +35,14 @@ impl Hazards {
         let (catalogue, terrain, order) = (&setting.catalogue, &setting.terrain, &estimate.tasking.order);
         let flies = catalogue[estimate.roster.platforms[0]].class.flies();
         let grounded = estimate.enemy.iter().filter(|enemy| !catalogue[enemy.platform].class.flies());
-        let seen = grounded.clone().filter(|enemy| !enemy.destroyed).map(|enemy| Danger {
-            eye: enemy.at.raised(EYE_M),
-            reach_m: catalogue.reach_m(enemy.platform, true),
+        let is_gone = |id| {
+            estimate
+                .ledger
+                .get(id)
+                .is_some_and(|entry| is_long_gone(entry, &estimate.goals, estimate.now_s, terrain))
+        };
+        let seen = grounded.clone().filter(|enemy| !enemy.destroyed && !is_gone(enemy.id)).map(|enemy| {
+            Danger { eye: enemy.at.raised(EYE_M), reach_m: catalogue.reach_m(enemy.platform, true) }
         });
         // A report stands until the crews have seen that kind of enemy there for themselves.
         let reports = order.enemy.iter().filter(|report| {

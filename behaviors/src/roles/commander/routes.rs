@@ -113,7 +113,7 @@ impl Plot<'_> {
         }
 
         let (accepts, still_closed) = hazards_of(&points);
-        let avoids: Vec<_> = threatening.into_iter().filter(|danger| !accepts.contains(danger)).collect();
+        let goes_round = threatening.iter().any(|danger| !accepts.contains(danger));
         let mut reasons = vec![match ordered {
             Some(_) => "it is the ordered route".to_owned(),
             None => {
@@ -128,7 +128,7 @@ impl Plot<'_> {
                 )
             }
         }];
-        reasons.extend((!avoids.is_empty()).then(|| "it goes round the enemy's weapons".to_owned()));
+        reasons.extend(goes_round.then(|| "it goes round the enemy's weapons".to_owned()));
         reasons.extend(closed.map(|area| format!("it goes round {area}")));
         Ok(Route {
             name: self.name(ordered.map_or("own route", |route| &route.name)),
@@ -142,7 +142,7 @@ impl Plot<'_> {
             is_ordered: ordered.is_some(),
             first_waypoint: self.goals[goal].waypoints_passed,
             waypoints_m,
-            avoids,
+            avoids: threatening,
             accepts,
             crosses_closed: still_closed.is_some(),
             why: reasons.join("; "),

@@ -1,18 +1,22 @@
 //! What an attack should look at next: the enemy that is known, or the ground where the rest may be.
 
 use sortie_ops_orders::{Measure, Shape};
-use sortie_terrain::{Geodetic, LatLon};
+use sortie_terrain::{Geodetic, LatLon, Terrain};
 
 use super::plot::{Ending, Plot, radius_m, unachievable};
 use crate::interface::Outcome;
-use crate::roles::mission::{Activity, Goal, SEARCH_M};
+use crate::roles::mission::{Activity, Entry, Goal, SEARCH_M};
 
-const MOST_POSITIONS: u8 = 8;
-const MOST_POSITIONS_BEYOND: u8 = 3;
+const MOST_POSITIONS: u8 = 10;
+/// The corners of an area that so many positions have not shown are left for the ground around it.
+const MOST_POSITIONS_WITHIN: u8 = 5;
+const MOST_POSITIONS_BEYOND: u8 = 6;
 /// With no more than this share of an area unseen, there is nobody else in it.
 const SEARCHED: f64 = 0.03;
 /// How far somebody who has slipped out of sight has probably gone.
 const SLIPPED_M: f64 = 320.0;
+/// One who has been missing for longer could be anywhere.
+const TRAIL_S: f64 = 480.0;
 /// A look takes about this long, so whoever was seen since has not been missed by it.
 const LOOK_S: f64 = 60.0;
 const MOST_POINTS: usize = 14;
@@ -29,6 +33,14 @@ pub(super) struct Quarry {
 
 pub(super) fn thinned<T: Copy>(all: &[T], most: usize) -> Vec<T> {
     (0..most.min(all.len())).map(|at| all[at * all.len() / most.min(all.len())]).collect()
+}
+
+/// Whether an enemy's last known place has been seen empty, too long ago for it to be near there still.
+pub(super) fn is_long_gone(entry: &Entry, goals: &[Goal], now_s: f64, terrain: &Terrain) -> bool {
+    let mut eyes =
+        goals.iter().flat_map(|goal| &goal.searched_from).filter(|(_, at_s)| *at_s > entry.known_s + LOOK_S);
+    now_s - entry.known_s > TRAIL_S
+        && eyes.any(|&(eye, _)| terrain.sees(eye, entry.contact.at.raised(TARGET_M)) == Some(true))
 }
 
 impl Plot<'_> {
@@ -92,12 +104,14 @@ impl Plot<'_> {
         let (core, core_unseen) =
             unseen(centre.places_within(radius_m, radius_m / 6.01).filter(inside).collect(), f64::MIN);
         // Where nothing was reported, the count means little until most of the area has been seen.
-        let is_unexplored = tally.reported == 0 && goal.ordered.is_some() && core_unseen > 0.3 && goal.positions_taken < 3;
+        let is_unexplored =
+            tally.reported == 0 && goal.ordered.is_some() && core_unseen > 0.3 && goal.positions_taken < 3;
         if tally.meets(share) && !is_unexplored {
             return Err((Outcome::Achieved, tally.words()));
         }
         if is_unexplored || tally.destroyed + known.len() < tally.needed(share) {
-            let around = thinned(&missing, 6).into_iter().flat_map(|entry| {
+            let fresh = missing.iter().filter(|entry| self.estimate.now_s - entry.known_s < TRAIL_S);
+            let around = thinned(&fresh.collect::<Vec<_>>(), 6).into_iter().flat_map(|entry| {
                 unseen(
                     entry.contact.at.place.places_within(SLIPPED_M, SLIPPED_M / 2.01).collect(),
                     entry.known_s,
@@ -105,13 +119,16 @@ impl Plot<'_> {
                 .0
             });
             let mut hidden: Vec<_> = around.collect();
-            if hidden.is_empty() && core_unseen > SEARCHED {
+            let is_worth_combing = goal.positions_taken < MOST_POSITIONS_WITHIN || goal.positions_beyond >= 2;
+            if hidden.is_empty() && core_unseen > SEARCHED && is_worth_combing {
                 hidden = core;
             }
-            // An area that has shown nobody is left sooner for the ground around it.
-            let deserted = tally.seen == 0 && core_unseen < 0.25;
+            // An area that has shown nobody, or that most have left, is given up sooner for the ground around it.
+            let have_left = missing.len() > 2 + tally.destroyed
+                && missing.iter().all(|entry| self.estimate.now_s - entry.known_s > TRAIL_S);
+            let deserted = have_left || (tally.seen == 0 && core_unseen < 0.25);
             if (hidden.is_empty() || deserted)
-                && known.is_empty()
+                && (known.is_empty() || have_left)
                 && goal.positions_beyond < MOST_POSITIONS_BEYOND
             {
                 let wide_m = radius_m + SEARCH_M;
@@ -119,6 +136,7 @@ impl Plot<'_> {
                     unseen(centre.places_within(wide_m, wide_m / 5.01).collect(), f64::MIN);
                 if ring_unseen > 0.15 {
                     (hidden, beyond) = (ring, true);
+                    points.clear();
                 }
             }
             points.extend(thinned(&hidden, MOST_POINTS - points.len().min(MOST_POINTS / 2)));

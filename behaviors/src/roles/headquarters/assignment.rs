@@ -130,6 +130,11 @@ impl Assignment {
         }
     }
 
+    /// A commander who is heard at work need not be asked how things stand.
+    pub fn overhear(&mut self, now_s: f64) {
+        self.heard_s = now_s;
+    }
+
     pub fn pursue(&mut self, now_s: f64, out: &mut Outbox) {
         if self.is_over() {
             return;

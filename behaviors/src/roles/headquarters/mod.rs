@@ -96,13 +96,15 @@ impl Headquarters {
     }
 
     pub fn hear(&mut self, message: &Message, now_s: f64, out: &mut Outbox) {
-        let (Body::Report(report), Some(queue)) = (&message.body, self.queues.get(&message.unit)) else {
-            return;
-        };
+        let Some(queue) = self.queues.get(&message.unit) else { return };
         let assignment = &mut self.assignments[queue[0]];
-        match report {
-            Report::RadioCheck => assignment.send(false, now_s, out),
-            Report::Status { version, status } => assignment.hear(*version, status, now_s),
+        match &message.body {
+            Body::Report(Report::RadioCheck) => assignment.send(false, now_s, out),
+            Body::Report(Report::Status { version, status }) => assignment.hear(*version, status, now_s),
+            Body::Team(word) if word.from == word.cue.stamp.leader && word.cue.step.is_some() => {
+                assignment.overhear(now_s)
+            }
+            Body::Team(_) | Body::Directive(_) => {}
         }
     }
 

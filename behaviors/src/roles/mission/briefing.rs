@@ -136,7 +136,13 @@ impl Step {
             Activity::Hold { .. } | Activity::Land(_) => (EVERYONE, 10.0),
             _ => (EVERYONE, 30.0),
         };
-        TeamOperator { constraint, stakes, patience_s: self.patience_s() }
+        // The leader asks soon after a crew that has gone quiet near the enemy.
+        let expected_s = match self.activity {
+            Activity::Engage(_) => 0.0,
+            Activity::Scout(_) => 0.5 * self.expected_s,
+            _ => self.expected_s,
+        };
+        TeamOperator { constraint, stakes, expected_s, patience_s: self.patience_s() }
     }
 
     /// Mountains and headwinds can more than double the time of a step.

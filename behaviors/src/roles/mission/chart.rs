@@ -39,7 +39,7 @@ pub struct Route {
     pub first_waypoint: usize,
     /// How far along it each of the others is.
     pub waypoints_m: Vec<f64>,
-    /// The enemy that it goes round.
+    /// The enemy on the direct way, which it goes round as far as it can.
     pub avoids: Vec<Danger>,
     /// The enemy that it cannot help passing.
     pub accepts: Vec<Danger>,

@@ -81,6 +81,10 @@ impl Ledger {
         }
     }
 
+    pub fn get(&self, id: ContactId) -> Option<&Entry> {
+        self.entries.get(&id)
+    }
+
     pub fn record_survival(&mut self, target: ContactId, by: Rank, missiles: u8) {
         let shooters = self.survived.entry(target).or_default();
         shooters.retain(|&(rank, _)| rank != by);
@@ -124,7 +128,7 @@ impl Ledger {
         Tally {
             reported,
             seen: enemy.len(),
- inside: enemy.iter().filter(|entry| entry.outside_m(area) <= FRINGE_M).count(),
+            inside: enemy.iter().filter(|entry| entry.outside_m(area) <= FRINGE_M).count(),
             destroyed: enemy.iter().filter(|entry| entry.contact.destroyed).count(),
             immune: enemy.iter().filter(|e| !e.contact.destroyed && self.is_immune(e.contact.id)).count(),
         }

@@ -9,5 +9,5 @@ mod tasking;
 pub use briefing::{ARMED, Activity, Briefing, Duty, GUN, Goal, SCOUT, Step, StepKey, Whereabouts};
 pub use chart::{Chart, Danger, FiringPoint, Place, Position, Post, Route, height_agl_m};
 pub use fact::Fact;
-pub use ledger::{Ledger, SEARCH_M};
+pub use ledger::{Entry, Ledger, SEARCH_M};
 pub use tasking::{Backbrief, Constraints, Directive, Report, Stand, Status, Tasking};

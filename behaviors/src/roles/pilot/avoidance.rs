@@ -51,14 +51,20 @@ impl Traffic<'_> {
         let (wished, last) = (within_reach(wished), within_reach(last));
         let around = |centre: Offset, mps: f64| (0..8).map(move |point| centre + compass(point, 8) * mps);
         let slower = [0.7, 0.4, 0.0].map(|share| self.velocity * share);
-        let courses = around(wished, 3.0).chain(around(self.velocity, 5.0)).chain(around(self.velocity, 13.0));
-        let courses = courses.chain(around(0.4 * self.velocity, 8.0)).chain(slower).chain([last, self.velocity]);
+        let courses =
+            around(wished, 3.0).chain(around(self.velocity, 5.0)).chain(around(self.velocity, 13.0));
+        let courses =
+            courses.chain(around(0.4 * self.velocity, 8.0)).chain(slower).chain([last, self.velocity]);
         // Other things being equal, everyone turns right.
         let right = right_of(wished.try_normalize(1e-3).unwrap_or(Offset::y()));
+        // One who has far to go works round an obstacle rather than wait behind it.
+        let is_held_up = run_m > 70.0 && self.velocity.norm() < 8.0;
+        let idling = |course: Offset| if is_held_up { 2.0 * (5.0 - course.norm()).max(0.0) } else { 0.0 };
         let mut best = (as_wished + WAVERING * (wished - last).norm(), None);
         for course in courses {
-            let bother =
-                (course - wished).norm() + WAVERING * (course - last).norm() - 0.1 * course.dot(&right);
+            let bother = (course - wished).norm() + WAVERING * (course - last).norm()
+                - 0.1 * course.dot(&right)
+                + idling(course);
             if bother < best.0 {
                 let cost = bother + self.trespass(&others, |_| course);
                 best = if cost < best.0 { (cost, Some(course)) } else { best };
@@ -70,7 +76,8 @@ impl Traffic<'_> {
     /// Flies ahead with the velocity that `steer` asks for at each offset from here, and adds up the harm.
     fn trespass(&self, others: &[&Neighbour], steer: impl Fn(Offset) -> Offset) -> f64 {
         // The rotor takes a moment to swing from what it is doing.
-        let (mut at, mut velocity, mut harm) = (Offset::zeros(), self.velocity + self.acceleration * 0.4, 0.0);
+        let (mut at, mut velocity, mut harm) =
+            (Offset::zeros(), self.velocity + self.acceleration * 0.4, 0.0);
         for step in 1..=STEPS {
             let seconds = STEP_S * step as f64;
             let before = at;

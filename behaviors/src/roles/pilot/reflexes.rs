@@ -24,7 +24,12 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     keep_to_airspace(&mut wish, s);
     let (mut steering, climbing) = follow_terrain(&wish, s);
     let acceleration_mps2 = s.platform.mobility.acceleration_mps2;
-    let traffic = Traffic { neighbours: &s.percepts.neighbours, velocity: s.own.velocity, acceleration: s.own.acceleration, acceleration_mps2 };
+    let traffic = Traffic {
+        neighbours: &s.percepts.neighbours,
+        velocity: s.own.velocity,
+        acceleration: s.own.acceleration,
+        acceleration_mps2,
+    };
     let dodge = traffic.dodge(steering.velocity, wish.run_m, s.controls.steering.velocity);
     let dodging = dodge.is_some_and(|velocity| (velocity - steering.velocity).norm() > 8.0);
     if let Some(velocity) = dodge {
