@@ -20,8 +20,8 @@ pub(crate) struct Mosaic {
 
 struct Layer {
     sheet: Arc<Sheet>,
-    /// No sheet that counts before it overlaps it.
-    uppermost: bool,
+    /// The sheets that overlap it, and count before it.
+    over_it: Vec<Bounds>,
 }
 
 impl Mosaic {
@@ -29,12 +29,11 @@ impl Mosaic {
         // In steps, so that one spacing is the same at every latitude.
         sheets.sort_by_cached_key(|sheet| (4.0 * libm::log2(sheet.spacing_m())).round() as i32);
         let boxes: Vec<_> = sheets.iter().map(|sheet| sheet.frame.bounds).collect();
-        let uppermost = |at: usize| boxes[..at].iter().all(|other| other.overlap_deg(boxes[at]) < 1e-9);
-        let layers = sheets
-            .into_iter()
-            .enumerate()
-            .map(|(at, sheet)| Layer { sheet, uppermost: uppermost(at) })
-            .collect();
+        let over = |at: usize| {
+            boxes[..at].iter().copied().filter(|other| other.overlap_deg(boxes[at]) > 1e-9).collect()
+        };
+        let layers =
+            sheets.into_iter().enumerate().map(|(at, sheet)| Layer { sheet, over_it: over(at) }).collect();
 
         let bounds = boxes.iter().copied().reduce(Bounds::union);
         let side = if boxes.len() > 1 { (4 * boxes.len().isqrt()).min(64) } else { 1 };
@@ -73,10 +72,10 @@ impl Mosaic {
     #[inline(always)]
     pub fn sheet_under(&self, track: &Track) -> Option<(&Sheet, [Parabola; 2])> {
         for &layer in self.layers_near(track.from) {
-            let Layer { sheet, uppermost } = &self.layers[layer];
-            if *uppermost && track.is_short() && sheet.frame.reaches(track.from) {
+            let Layer { sheet, over_it } = &self.layers[layer];
+            if track.is_short() && sheet.frame.reaches(track.from) {
                 let path = track.across(&sheet.frame);
-                if sheet.surely_holds(&path) {
+                if sheet.surely_holds(&path) && (over_it.is_empty() || keeps_clear(track, over_it)) {
                     return Some((sheet, path));
                 }
             }
@@ -93,4 +92,9 @@ impl Mosaic {
         let [column, row] = [bin.x, bin.y].map(|at| (at as u32 as usize).min(self.side - 1));
         &self.bins[row * self.side + column]
     }
+}
+
+fn keeps_clear(track: &Track, areas: &[Bounds]) -> bool {
+    let bounds = track.bounds();
+    areas.iter().all(|area| area.overlap_deg(bounds) < 0.0)
 }

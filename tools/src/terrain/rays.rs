@@ -89,6 +89,9 @@ impl<'a> Table<'a> {
                 start = next;
             }
         }
+        if start == end {
+            return Ok(rows);
+        }
         let (mut records, mut record) = (reader(&self.text[start..end], self.separator), StringRecord::new());
         loop {
             let at = start + records.position().byte() as usize;
