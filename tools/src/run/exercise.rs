@@ -1,9 +1,10 @@
 //! The loop: it hands the world its inputs between ticks, and sends and records what comes out.
 
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -19,8 +20,8 @@ use crate::load::Stage;
 
 /// Even a fighter stays on the loaded terrain for this long.
 const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
-/// An entity whose last word is lost lingers in other simulators, so that word is said this often.
-const FAREWELLS: usize = 4;
+/// The progress bar and the folder's files are at most this far behind.
+const SHOW_INTERVAL: Duration = Duration::from_millis(500);
 /// Flat out, other simulators' clocks are taken to be this much slower.
 const FASTEST: f64 = 1000.0;
 
@@ -34,13 +35,20 @@ pub struct Exercise {
     pub duration_s: Option<f64>,
 }
 
+/// From now on Ctrl-C and its likes only raise this flag.
+pub fn watch_for_interrupts() -> io::Result<Arc<AtomicBool>> {
+    let interrupted = Arc::new(AtomicBool::new(false));
+    // `nohup` takes the terminal away, and a handler would undo its protection.
+    let hang_up = (io::stdout().is_terminal() || io::stderr().is_terminal()).then_some(SIGHUP);
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up) {
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    Ok(interrupted)
+}
+
 impl Exercise {
-    pub fn run(&mut self) -> Result<(), Failure> {
-        let interrupted = Arc::new(AtomicBool::new(false));
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
-            signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
-        }
-        let (progress, began) = (self.progress_bar(), Instant::now());
+    pub fn run(&mut self, interrupted: &AtomicBool) -> Result<(), Failure> {
+        let (progress, mut shown) = (self.progress_bar(), Instant::now());
         let (mut ticks, mut frozen) = (0_u64, false);
         self.world.speed = self.pace.speed.min(FASTEST);
         self.pace.restart(0.0);
@@ -72,19 +80,23 @@ impl Exercise {
                 if ticks.is_multiple_of(TICKS_BETWEEN_LOADS) {
                     self.stage.load_around(&self.world.places_on_the_move().collect::<Vec<_>>())?;
                 }
-                if ticks.is_multiple_of(TICKS_PER_S) && began.elapsed().as_secs() >= 1 {
-                    progress.set_position(ticks / TICKS_PER_S);
-                    self.folder.flush()?;
-                }
             }
-            self.emit(&progress)?;
+            self.publish()?;
+            self.log(&progress)?;
+            // Flat out, a look at the clock would cost as much as a tick.
+            let may_look = wait.is_some() || ticks.is_multiple_of(TICKS_PER_S);
+            if may_look && shown.elapsed() >= SHOW_INTERVAL {
+                shown = Instant::now();
+                progress.set_position(ticks / TICKS_PER_S);
+                self.folder.flush()?;
+            }
             wait.into_iter().for_each(thread::sleep);
         }
         progress.finish_and_clear();
         Ok(())
     }
 
-    /// It shows only on a terminal, and only once a run has taken a second.
+    /// It shows only on a terminal, and only once a run has taken half a second.
     fn progress_bar(&self) -> ProgressBar {
         let template = match self.duration_s {
             Some(_) => "{bar:30} {pos} of {len} s simulated  {wide_msg}",
@@ -99,7 +111,7 @@ impl Exercise {
         )
     }
 
-    fn emit(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
+    fn log(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
         for event in self.world.output.events.drain(..) {
             self.folder.log(&event)?;
             match &event.what {
@@ -113,43 +125,41 @@ impl Exercise {
                 _ => {}
             }
         }
-        if self.world.output.traffic.is_empty() {
-            return Ok(());
+        Ok(())
+    }
+
+    /// Sends and records the world's traffic. True while the link has more to say.
+    fn publish(&mut self) -> io::Result<bool> {
+        let traffic = &mut self.world.output.traffic;
+        if self.live.is_none() && (traffic.is_empty() || self.folder.capture.is_none()) {
+            traffic.clear();
+            return Ok(false);
         }
         let (at, mut written) = (self.world.exercise_time(&self.stage.setting), Ok(()));
-        for traffic in self
-            .world
-            .output
-            .traffic
-            .drain(..)
-            .filter(|_| self.live.is_some() || self.folder.capture.is_some())
-            .collect::<Vec<_>>()
-        {
-            self.encoder.encode(&traffic, at, |datagram| {
-                self.live.iter_mut().for_each(|live| live.link.send(datagram));
-                if let Some(capture) = self.folder.capture.as_mut().filter(|_| written.is_ok()) {
-                    written = capture.write(at, datagram);
-                }
-            });
+        let mut capture = |datagram: &[u8]| {
+            if let Some(capture) = self.folder.capture.as_mut().filter(|_| written.is_ok()) {
+                written = capture.write(at, datagram);
+            }
+        };
+        for traffic in self.world.output.traffic.drain(..) {
+            match &mut self.live {
+                Some(live) => live.link.publish(&traffic, at, &mut capture),
+                None => self.encoder.encode(&traffic, at, &mut capture),
+            }
         }
-        Ok(written?)
+        let has_more = self.live.as_mut().is_some_and(|live| live.link.repeat_farewells(at, capture));
+        written.map(|()| has_more)
     }
 
     /// However the run has ended, our entities leave the exercise and the folder is made whole.
     pub fn finish(&mut self, began: Instant) -> Result<(), Failure> {
         self.world.leave();
-        let farewell = self.world.output.traffic.clone();
-        let mut emitted = Ok(());
-        for repeat in 0..if self.live.is_some() { FAREWELLS } else { 1 } {
-            if repeat > 0 {
-                thread::sleep(NAP);
-                let states = farewell
-                    .iter()
-                    .filter(|traffic| matches!(traffic, sortie_federate::traffic::Traffic::Entity(_)));
-                self.world.output.traffic.extend(states.cloned());
-            }
-            emitted = emitted.and(self.emit(&ProgressBar::hidden()));
+        let mut published = self.publish();
+        while matches!(published, Ok(true)) {
+            thread::sleep(NAP);
+            published = self.publish();
         }
+        let logged = self.log(&ProgressBar::hidden());
         if let Some(live) = &self.live {
             tracing::info!("{}", live.link.counters());
         }
@@ -157,6 +167,7 @@ impl Exercise {
             tracing::warn!("simulated time fell {:.1} s behind the wall clock in all", self.pace.slipped_s);
         }
         self.folder.finish(began.elapsed().as_secs_f64())?;
-        emitted
+        published?;
+        logged
     }
 }

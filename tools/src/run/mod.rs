@@ -20,7 +20,7 @@ use sortie_ops_orders::{Reading, quantity};
 use crate::dis::{LinkOptions, speed};
 use crate::failure::Failure;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
-use exercise::Exercise;
+use exercise::{Exercise, watch_for_interrupts};
 use live::Live;
 use pace::Pace;
 
@@ -117,6 +117,7 @@ impl Options {
         if link.is_some() && scenario.start.is_none() {
             stage.setting.start = Timestamp::now();
         }
+        let interrupted = watch_for_interrupts()?;
         let folder = self.folder(name)?;
         let speed = self.speed.unwrap_or(if link.is_some() { 1.0 } else { f64::INFINITY });
         let mut exercise = Exercise {
@@ -128,7 +129,7 @@ impl Options {
             stage,
             folder,
         };
-        let ending = exercise.run();
+        let ending = exercise.run(&interrupted);
         exercise.finish(began)?;
         ending?;
         Ok(tell(&exercise.folder.summary, exercise.folder.path())?)

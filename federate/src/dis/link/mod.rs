@@ -1,6 +1,7 @@
 //! A live exercise, behind a face that never waits.
 
 mod backlog;
+mod farewells;
 mod plan;
 mod sockets;
 
@@ -14,6 +15,7 @@ pub use sockets::Sockets;
 
 use super::{Address, Counters, Datagram, Decoder, Encoder, Inbox, Notice, Participant, Request};
 use crate::traffic::Traffic;
+use farewells::Farewells;
 
 /// Its `Display` says who we are, and which cards, ports and TTL are in use.
 pub struct Link {
@@ -21,6 +23,7 @@ pub struct Link {
     sockets: Sockets,
     encoder: Encoder,
     decoder: Decoder,
+    farewells: Farewells,
 }
 
 impl Link {
@@ -29,6 +32,7 @@ impl Link {
             sockets: Sockets::open(network)?,
             encoder: Encoder::new(us.exercise, us.version),
             decoder: Decoder::new(us.clone()),
+            farewells: Farewells::default(),
             us,
         })
     }
@@ -57,10 +61,22 @@ impl Link {
 
     /// Encodes and sends traffic, and shows each datagram to `capture`. `at` is exercise time.
     pub fn publish(&mut self, traffic: &Traffic, at: jiff::Timestamp, mut capture: impl FnMut(&[u8])) {
+        self.farewells.handle(traffic);
         self.encoder.encode(traffic, at, |datagram| {
             send(&self.sockets, &mut self.decoder, datagram);
             capture(datagram);
         });
+    }
+
+    /// Says again that entities have left, in case it was lost. Call it often, until it gives false for no more.
+    pub fn repeat_farewells(&mut self, at: jiff::Timestamp, mut capture: impl FnMut(&[u8])) -> bool {
+        self.farewells.poll(self.sockets.now(), |farewell| {
+            self.encoder.encode(farewell, at, |datagram| {
+                send(&self.sockets, &mut self.decoder, datagram);
+                capture(datagram);
+            });
+        });
+        !self.farewells.is_empty()
     }
 
     /// Acknowledges a request as able or unable, and shows the datagram to `capture`.

@@ -15,6 +15,8 @@ use crate::dis::Datagram;
 
 /// The system grants what its limits allow.
 const BUFFER_BYTES: usize = 32 << 20;
+/// Waking for each datagram costs more than reading it, so after some the next are left to gather.
+const GATHERING: Duration = Duration::from_micros(300);
 const LOSS_CHECK_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Raw datagrams to and from a [`Network`]. Its `Display` says which cards, ports and TTL are in use.
@@ -151,7 +153,11 @@ impl Reception {
         self: &Arc<Self>,
         sockets: Vec<UdpSocket>,
     ) -> io::Result<(oneshot::Sender<()>, thread::JoinHandle<()>)> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_io().enable_time().build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_io()
+            .enable_time()
+            .on_thread_park(|| thread::sleep(GATHERING))
+            .build()?;
         let names = sockets.iter().filter_map(system_name).collect();
         runtime.spawn(Arc::clone(self).count_losses(names));
         for socket in sockets {
