@@ -80,7 +80,7 @@ pub struct Detonation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Impact {
-    /// A direct hit on the shot's target.
+    /// A direct hit on the shot's target, or if it names none, on whatever is there.
     Entity,
     Ground,
     Air,

@@ -70,10 +70,10 @@ pub fn detonation_result(impact: Impact) -> u8 {
     }
 }
 
-pub fn impact(result: u8, has_target: bool) -> Impact {
+pub fn impact(result: u8) -> Impact {
     match result {
         // An entity impact, a hit by explosive or armour-piercing shot, or a kill by fragments.
-        1 | 7..=10 | 26..=30 if has_target => Impact::Entity,
+        1 | 7..=10 | 26..=30 => Impact::Entity,
         // A dud, or a missile that failed on its way.
         6 | 31..=33 => Impact::Dud,
         // On or near the ground, water, a building or another object.

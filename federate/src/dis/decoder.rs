@@ -192,7 +192,7 @@ impl Decoder {
             None if self.roster.len() >= limits.entities => {
                 return Err(Notice::TooManyEntities { limit: limits.entities });
             }
-            None => self.check_terrain(&update),
+            None => self.check_newcomer(&update),
         }
         self.roster.insert(update.clone(), stamp, now);
         if update.appearance.frozen {
@@ -201,7 +201,17 @@ impl Decoder {
         Ok(Some(Traffic::Entity(update)))
     }
 
-    fn check_terrain(&mut self, update: &EntityUpdate) {
+    /// Tells of what would keep our crews from fighting it.
+    fn check_newcomer(&mut self, update: &EntityUpdate) {
+        match codes::entity_type(update.dis_type) {
+            EntityType { kind: 0, .. } | EntityType { kind: EntityType::PLATFORM, domain: 0, .. } => {
+                self.diagnostics.note(Notice::Untyped { id: update.id });
+            }
+            EntityType { kind: EntityType::PLATFORM, .. } if update.force.0 == 0 => {
+                self.diagnostics.note(Notice::Unaligned { id: update.id });
+            }
+            _ => {}
+        }
         let place = Geoid::Constant(0.0).to_geodetic(Ecef(update.motion.location_m)).place;
         if !(self.on_terrain)(place) {
             let LatLon { lat_deg, lon_deg } = place;

@@ -80,6 +80,14 @@ pub enum Notice {
     Clash { ours: Address, from: SocketAddrV4 },
     #[error("entity {id} is off our terrain, at {lat_deg:.4},{lon_deg:.4}; check that all use the same area")]
     OffTerrain { id: EntityId, lat_deg: f64, lon_deg: f64 },
+    #[error(
+        "entity {id} has no type, so our crews cannot see it; its simulator must give it a kind and a domain"
+    )]
+    Untyped { id: EntityId },
+    #[error(
+        "entity {id} has no force, so nobody fights it; its simulator must give it 1 for friendly or 2 for opposing"
+    )]
+    Unaligned { id: EntityId },
     #[error("refusing an order from {sender} at {from}; to allow it, use --orders-from {sender}@{}", from.ip())]
     RefusedOrder { sender: Address, from: SocketAddrV4 },
     #[error("ignoring radio messages of format {format} from {from}: run the same version of Sortie on both")]
@@ -135,7 +143,7 @@ impl Diagnostics {
             Notice::TooManyEntities { .. } | Notice::TooFast { .. } => &mut counters.shed,
             Notice::Overflow => &mut counters.overflowed,
             Notice::Unsent { .. } => &mut counters.unsent,
-            Notice::Silence { .. } => &mut uncounted,
+            Notice::Silence { .. } | Notice::Untyped { .. } | Notice::Unaligned { .. } => &mut uncounted,
         } += times;
         // Each exercise is worth its own message, since any one of them may be the right one.
         let exercise = if let Notice::OtherExercise { heard, .. } = notice { heard } else { 0 };

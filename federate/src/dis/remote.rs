@@ -106,7 +106,7 @@ pub fn detonation(pdu: &pdu::Detonation, header: &pdu::Header) -> Result<Detonat
     }
     let parties = [pdu.shooter, pdu.target, pdu.munition];
     let shot = shot(parties, pdu.event, descriptor, pdu.location_m, pdu.velocity_mps)?;
-    Ok(Detonation { shot, impact: codes::impact(pdu.result, shot.target.is_some()) })
+    Ok(Detonation { shot, impact: codes::impact(pdu.result) })
 }
 
 /// One that is off may have no spot; `owner`, the place of its entity, then stands in.

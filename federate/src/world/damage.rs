@@ -2,15 +2,18 @@
 
 use rand::Rng;
 use sortie_behaviors::interface::{Alarm, Setting};
+use sortie_dis_pdu::EntityId;
 use sortie_ops_orders::{Class, Protection};
+use sortie_terrain::Geodetic;
 
 use super::World;
-use super::view::Who;
 use crate::record::{Cause, What};
 use crate::traffic::{Damage, Detonation, Impact, Shot};
 
 /// A burst this near is noticed.
 const ALARM_M: f64 = 400.0;
+/// A hit that names no target can be this far from it: half a rotor, and what it flies while the word is on its way.
+const STRUCK_M: f64 = 15.0;
 /// A burst beside a target is this much less deadly than a hit, before its distance counts.
 const BLAST_SHARE: f64 = 0.5;
 /// A hit that had less chance than this to kill leaves no mark.
@@ -36,7 +39,28 @@ fn effects(shot: &Shot, setting: &Setting) -> ([f64; 3], f64) {
     }
 }
 
+/// Another simulator's ground may lie a geoid above or below ours, so on the ground height doesn't count.
+fn miss_m(burst: Geodetic, victim: Geodetic, on_the_ground: bool) -> f64 {
+    if on_the_ground && (burst.height_msl_m - victim.height_msl_m).abs() < 120.0 {
+        burst.place.distance_m(victim.place)
+    } else {
+        burst.range_m(victim)
+    }
+}
+
 impl World {
+    /// Whom a hit that names no target has struck: the nearest, of ours or anyone's.
+    fn struck(&self, burst: Geodetic, setting: &Setting) -> Option<EntityId> {
+        let view = self.view(setting);
+        let figures =
+            self.index.around(burst.place, 100.0).take(256).filter_map(|entry| view.figure(entry.who));
+        figures
+            .map(|it| (miss_m(burst, it.at, !setting.catalogue[it.platform].class.flies()), it.id))
+            .filter(|&(distance_m, _)| distance_m < STRUCK_M)
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .map(|(_, id)| id)
+    }
+
     fn alarm(&self, shot: &Shot, victim: usize, at_me: bool, setting: &Setting) -> Option<Alarm> {
         let (view, force) = (self.view(setting), self.bodies[victim].force);
         let shooter = shot.shooter.and_then(|id| view.find(id));
@@ -63,21 +87,13 @@ impl World {
             return;
         }
         let (burst, (kill_chance, blast_m)) = (self.geoid.to_geodetic(shot.at), effects(shot, setting));
-        let target = shot.target.and_then(|id| self.local(id));
-        let around = self.index.around(burst.place, ALARM_M + 100.0).filter_map(|entry| match entry.who {
-            Who::Local(at) => Some(at as usize).filter(|&at| Some(at) != target),
-            Who::Remote(_) => None,
-        });
+        let struck = || self.struck(burst, setting).filter(|_| *impact == Impact::Entity);
+        let target = shot.target.or_else(struck).and_then(|id| self.local(id));
+        let around = self.index.bodies_around(burst.place, ALARM_M + 100.0).filter(|&at| Some(at) != target);
         for at in around.chain(target).collect::<Vec<_>>() {
             let body = &self.bodies[at];
-            // Another simulator's ground may lie a geoid above or below ours.
-            let on_the_ground = body.landed
-                && *impact != Impact::Air
-                && (burst.height_msl_m - body.at.height_msl_m).abs() < 120.0;
-            let distance_m =
-                if on_the_ground { burst.place.distance_m(body.at.place) } else { burst.range_m(body.at) };
-            let is_hit = *impact == Impact::Entity
-                && (Some(at) == target || (shot.target.is_none() && distance_m < 5.0));
+            let distance_m = miss_m(burst, body.at, body.landed && *impact != Impact::Air);
+            let is_hit = *impact == Impact::Entity && Some(at) == target;
             if !body.is_working() || (distance_m > ALARM_M && !is_hit) {
                 continue;
             }

@@ -15,6 +15,8 @@ const FEW: usize = 32;
 /// Entities that sensors treat alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Sort {
+    /// Ours come first, so that no crowd of remote entities hides them from a search that has a limit.
+    pub is_remote: bool,
     pub force: Force,
     pub flies: bool,
     /// How far they can shoot at aircraft.
@@ -49,7 +51,12 @@ impl Index {
         self.entries.extend(everyone.filter_map(|who| {
             let figure = view.figure(who)?;
             let reach_m = if figure.destroyed { 0 } else { catalogue.reach_m(figure.platform, true) as u32 };
-            let sort = Sort { force: figure.force, flies: catalogue[figure.platform].class.flies(), reach_m };
+            let sort = Sort {
+                is_remote: matches!(who, Who::Remote(_)),
+                force: figure.force,
+                flies: catalogue[figure.platform].class.flies(),
+                reach_m,
+            };
             Some(Entry { who, place: figure.at.place, sort, band: band(figure.at.place.lat_deg) })
         }));
         self.entries.sort_by(|a, b| {
@@ -66,6 +73,14 @@ impl Index {
 
     pub fn sorts(&self) -> impl DoubleEndedIterator<Item = (Sort, &[Entry])> + Clone {
         self.sorts.iter().map(|(sort, range)| (*sort, &self.entries[range.clone()]))
+    }
+
+    /// Our own bodies that may be within `radius_m`.
+    pub fn bodies_around(&self, centre: LatLon, radius_m: f64) -> impl Iterator<Item = usize> {
+        self.around(centre, radius_m).map_while(|entry| match entry.who {
+            Who::Local(at) => Some(at as usize),
+            Who::Remote(_) => None,
+        })
     }
 
     /// Everyone of any sort who may be within `radius_m`.

@@ -97,6 +97,7 @@ impl Remotes {
             velocity: velocity.xy(),
             climb_mps: velocity.z,
             destroyed: update.appearance.damage == Damage::Destroyed,
+            frozen: update.appearance.frozen,
             fired_s: *fired_s,
         })
     }

@@ -12,6 +12,8 @@ use super::view::{Figure, View, Who, entity_id};
 const STALE_M: f64 = 350.0;
 const NEIGHBOUR_M: f64 = 600.0;
 const MOST_NEIGHBOURS: usize = 10;
+/// More aircraft of one sort than fit in the sky nearby. It bounds the work when other simulators send more.
+const THRONG: usize = 256;
 /// Two rotors this near have met.
 const COLLISION_M: f64 = 10.0;
 const MATE_M: f64 = 3000.0;
@@ -164,9 +166,12 @@ impl Seat {
     fn look_out(&mut self, body: &Body, view: &View) {
         let (here, neighbours) = (body.at.place, &mut self.percepts.neighbours);
         let aircraft = view.world.index.sorts().filter(|(sort, _)| sort.flies);
-        let entries = aircraft.flat_map(|(_, entries)| near(entries, here, NEIGHBOUR_M + STALE_M)).flatten();
-        let close =
-            entries.filter(|entry| body.scale.offset(here, entry.place).norm() < NEIGHBOUR_M + STALE_M);
+        let close = aircraft.flat_map(|(_, entries)| {
+            let entries = near(entries, here, NEIGHBOUR_M + STALE_M).flatten();
+            entries
+                .filter(|entry| body.scale.offset(here, entry.place).norm() < NEIGHBOUR_M + STALE_M)
+                .take(THRONG)
+        });
         for other in close
             .filter_map(|entry| view.figure(entry.who))
             .filter(|other| other.id != body.id && !other.destroyed)
@@ -180,7 +185,8 @@ impl Seat {
                     (body.velocity - other.velocity).push(body.climb_mps - other.climb_mps),
                 );
                 let soonest_s = (apart.dot(&closing) / closing.norm_squared().max(1e-6)).clamp(-0.25, 0.25);
-                self.has_collided |= (apart - closing * soonest_s).norm() < COLLISION_M && !body.invulnerable;
+                self.has_collided |=
+                    (apart - closing * soonest_s).norm() < COLLISION_M && !body.invulnerable && !other.frozen;
             }
         }
         neighbours.sort_by(|a, b| a.offset.norm_squared().total_cmp(&b.offset.norm_squared()));

@@ -4,7 +4,7 @@ use sortie_behaviors::interface::Setting;
 use sortie_ops_orders::{Action, Class};
 use sortie_terrain::LatLon;
 
-use super::World;
+use super::{Body, World};
 use crate::record::{Cause, What};
 use crate::traffic::Damage;
 
@@ -107,6 +107,7 @@ impl World {
         &mut self,
         number: Option<u16>,
         verb: &'static str,
+        needs_it: impl Fn(&Body) -> bool,
         mut act: impl FnMut(&mut Self, usize),
     ) -> bool {
         let chosen = match number.map(|number| self.by_number.get(&number)) {
@@ -115,28 +116,25 @@ impl World {
             None => 0..self.bodies.len(),
         };
         for at in chosen {
-            self.record(Some(at), What::Umpire { action: verb });
-            act(self, at);
+            if needs_it(&self.bodies[at]) {
+                self.record(Some(at), What::Umpire { action: verb });
+                act(self, at);
+            }
         }
         true
     }
 
     pub fn handle_remove(&mut self, number: Option<u16>) -> bool {
-        self.manage(number, "remove", Self::remove)
+        self.manage(number, "remove", |body| !body.removed, Self::remove)
     }
 
     /// Only an entity of the scenario can be created: one that was removed comes back.
     pub fn handle_create(&mut self, number: Option<u16>, setting: &Setting) -> bool {
-        self.manage(number, "create", |world, at| {
-            if world.bodies[at].removed {
-                world.revive(at, setting);
-            }
-        })
+        self.manage(number, "create", |body| body.removed, |world, at| world.revive(at, setting))
     }
 
     pub fn handle_freeze(&mut self, number: Option<u16>, frozen: bool) -> bool {
-        self.manage(number, if frozen { "freeze" } else { "resume" }, |world, at| {
-            world.bodies[at].frozen = frozen
-        })
+        let verb = if frozen { "freeze" } else { "resume" };
+        self.manage(number, verb, |body| body.frozen != frozen, |world, at| world.bodies[at].frozen = frozen)
     }
 }

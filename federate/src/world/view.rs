@@ -29,6 +29,8 @@ pub struct Figure {
     pub velocity: Offset,
     pub climb_mps: f64,
     pub destroyed: bool,
+    /// It stands still, and takes no harm and does none.
+    pub frozen: bool,
     pub fired_s: f64,
 }
 
@@ -70,8 +72,9 @@ impl View<'_> {
                     force: body.force,
                     platform: body.platform,
                     at: body.at,
-                    velocity: body.velocity,
-                    climb_mps: body.climb_mps,
+                    velocity: if body.frozen { Offset::zeros() } else { body.velocity },
+                    climb_mps: if body.frozen { 0.0 } else { body.climb_mps },
+                    frozen: body.frozen,
                     destroyed: body.damage == Damage::Destroyed,
                     fired_s: body.arms.fired_s,
                 })

@@ -77,7 +77,12 @@ impl Live {
         stage: &mut Stage,
     ) -> Result<(), String> {
         let is_ours = match &request.ask {
-            _ if self.schedule.handle(request, now) => true,
+            _ if self.schedule.handle(request, now) => {
+                if matches!(request.ask, Ask::Resume { .. }) {
+                    world.handle_freeze(None, false);
+                }
+                true
+            }
             Ask::Resume { .. } => world.handle_freeze(request.entity, false),
             Ask::Freeze { .. } => world.handle_freeze(request.entity, true),
             Ask::Remove | Ask::Terminate { .. } => world.handle_remove(request.entity),
