@@ -20,15 +20,21 @@ build: build-packages
 test: lint
 	cargo test --workspace --locked
 
+# Outside the workspace: clippy needs no libFuzzer built, and leaves out dis-pdu/bench, whose peer takes minutes.
 lint: test-packages rust-tools venv
 	cargo fmt --all --check
+	cargo fmt --manifest-path fuzz/Cargo.toml --check
+	cargo fmt --manifest-path dis-pdu/bench/Cargo.toml --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
+	CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
+		cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --locked -- -D warnings
 	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),$(VENV)/bin/mypy --ignore-missing-imports $(PYTHON_FILES))
 
 bench-dis: build-packages
 	cargo run --release --locked --manifest-path dis-pdu/bench/Cargo.toml
 	cargo bench --locked -p sortie-federate --bench dis_link
+	cargo bench --locked -p sortie --bench live
 
 # The decoder has no unsafe code, so it needs no sanitizer, and so no nightly compiler.
 FUZZ_SECONDS := 600
