@@ -128,7 +128,7 @@ fn open(path: &Path) -> io::Result<PcapWriter<BufWriter<File>>> {
 
 fn io_error(error: PcapWriteError) -> io::Error {
     match error {
-        PcapWriteError::Io(error) => error,
+        PcapWriteError::Io(error) | PcapWriteError::FieldWriteFailed(_, error) => error,
         other => io::Error::other(other),
     }
 }

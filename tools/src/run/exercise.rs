@@ -148,6 +148,10 @@ impl Exercise {
             }
         }
         let has_more = self.live.as_mut().is_some_and(|live| live.link.repeat_farewells(at, capture));
+        if written.is_err() {
+            // The run ends, and a capture that fails again must not cut its farewells short.
+            self.folder.capture = None;
+        }
         written.map(|()| has_more)
     }
 

@@ -130,8 +130,13 @@ impl Options {
             folder,
         };
         let ending = exercise.run(&interrupted);
-        exercise.finish(began)?;
-        ending?;
+        ending.and(exercise.finish(began)).map_err(|failure| match failure {
+            Failure::Other(cause) => Failure::other(format!(
+                "cannot write the run into {}: {cause}",
+                exercise.folder.path().display()
+            )),
+            other => other,
+        })?;
         Ok(tell(&exercise.folder.summary, exercise.folder.path())?)
     }
 

@@ -85,6 +85,19 @@ fn a_run_never_overwrites_an_earlier_one() {
 }
 
 #[test]
+fn a_full_disk_ends_the_run_with_status_1_and_names_the_folder() {
+    let desk = Desk::new("");
+    let mut unshare = Command::new("unshare");
+    let script = r#"mkdir small && mount -t tmpfs -o size=200k none small && "$0" demo --out small/run"#;
+    unshare.args(["--map-root-user", "--mount", "sh", "-c", script, env!("CARGO_BIN_EXE_sortie")]);
+    let output = unshare.current_dir(desk.path()).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(
+        String::from_utf8_lossy(&output.stderr).contains("cannot write the run into small/run: No space")
+    );
+}
+
+#[test]
 fn the_judge_finds_no_fault_in_a_deep_attack_over_real_terrain() {
     let shared = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared");
     if !shared.join("tools/judge").exists() {
