@@ -89,3 +89,14 @@ bench-terrain:
 	@$(MAKE) --no-print-directory build-packages BUILD_PACKAGES="$(BUILD_PACKAGES) libembree-dev"
 	cargo bench --locked -p sortie-terrain --features gdal --bench peers -- $(abspath $(TILE))
 	RAYS=1000000 cargo test --locked -p sortie-terrain --features gdal --test files sight::agrees -- --nocapture
+
+# A thousand seeded missions against the checker. It needs the real tiles for its variety.
+.PHONY: campaign measure
+campaign: build-packages
+	cargo run --release --locked -p sortie-tests --bin campaign -- $(ARGS)
+
+# The tables of docs/crews.md and docs/commanders.md.
+measure: build-packages
+	for table in talk temperament perception planning; do \
+		cargo run --release --locked --quiet -p sortie-tests --bin measure -- $$table || exit; \
+	done

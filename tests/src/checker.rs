@@ -80,14 +80,13 @@ impl Checker {
                 }
             }
             What::Frago { order, .. } => self.attacks.retain(|attack| attack.order != *order),
-            What::Note(Note::OrderEnded { order, outcome, reason, .. }) => {
+            What::Note(Note::OrderEnded { order, outcome, reason, .. })
                 if self
                     .attacks
                     .iter()
-                    .any(|attack| attack.order == *order && !self.is_true(attack, *outcome, world))
-                {
-                    self.fault("false outcome", world, format!("{name} says {outcome} ({reason})"));
-                }
+                    .any(|attack| attack.order == *order && !self.is_true(attack, *outcome, world)) =>
+            {
+                self.fault("false outcome", world, format!("{name} says {outcome} ({reason})"));
             }
             _ => {}
         }

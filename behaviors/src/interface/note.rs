@@ -80,7 +80,9 @@ pub enum Note {
         why: String,
         kept: Vec<String>,
         retracted: Vec<String>,
-        added: Vec<String>, text: String },
+        added: Vec<String>,
+        text: String,
+    },
     SituationReport {
         order: String,
         text: String,

@@ -36,7 +36,7 @@ pub struct Part {
     pub done: bool,
     /// Looks in a row that showed nothing to fire on.
     pub empty_looks: u8,
-    pub evasions: u8,
+
     /// The share of the ordered speed that keeps its place in the formation.
     pub pace: f64,
     /// Where it waits, if the step gives it no spot.

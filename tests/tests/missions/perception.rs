@@ -20,7 +20,8 @@ fn a_pilot_among_five_thousand_flies_safely_and_notices_the_one_that_threatens_i
             noticed_at_m.is_some_and(|range_m| range_m > if name.starts_with('Z') { 2500.0 } else { 1400.0 }),
             "{name}: {noticed_at_m:?}"
         );
-        assert!(world.bodies()[1].is_alive() && world.bodies()[1].landed);
+        let (body, crew) = world.entity("A CO/1").unwrap();
+        assert!(body.is_alive() && body.landed, "{name}: {}", crew.explain());
     }
 }
 

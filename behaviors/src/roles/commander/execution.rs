@@ -133,7 +133,8 @@ impl Commander {
                     },
                     kept: words(&briefing.steps, rest, true),
                     retracted: words(rest, &briefing.steps, false),
-                    added: words(&briefing.steps, rest, false), text: backbrief.text,
+                    added: words(&briefing.steps, rest, false),
+                    text: backbrief.text,
                 });
                 for goal in &briefing.goals {
                     let was_open = old

@@ -75,7 +75,9 @@ impl Crew {
         let believed = self.picture.get(contact.id).map_or(contact, |track| track.contact);
         let on_the_ground =
             contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
-        if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground) {
+        // Hearing the same thing again is no sign that it still holds.
+        let is_evidence = seen || news.is_some() || self.ledger.get(contact.id).is_none();
+        if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground && is_evidence) {
             let mut areas = briefing.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape));
             if areas.any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
             {
@@ -150,7 +152,10 @@ impl Crew {
         let looked = self.plan().is_some_and(|(it, step)| {
             matches!(it.steps[step].activity, Activity::Scout(_) | Activity::Engage(_))
         });
-        let seen = self.picture.tracks().iter().filter(|track| track.is_enemy() && track.seen_s.is_some());
+        let seen = self.picture.tracks().iter().filter(|track| {
+            track.is_enemy()
+                && (track.contact.destroyed || track.seen_within(now_s - self.part.began_s, now_s))
+        });
         let findings =
             looked.then(|| Fact::Seen(seen.map(|track| track.contact).take(MOST_FINDINGS).collect()));
         let in_view = !looked && percepts.mates.iter().any(|mate| mate.rank == self.team.leader());

@@ -21,8 +21,10 @@ pub const CREEP_MPS: f64 = 24.0;
 /// How high a crew will rise to see its targets.
 pub const HIGHEST_UNMASK_AGL_M: f64 = 150.0;
 const BRAKING_MPS2: f64 = 1.5;
-/// After this many, a crew presses on low and fast, for its way leads past the enemy whatever it does.
-const EVASIONS_A_STEP: u8 = 3;
+/// After this many in a row, a crew presses on low and fast, for its way leads past the enemy whatever it does.
+const MOST_EVASIONS: u8 = 3;
+/// Evasions closer together than this are in a row.
+const RESPITE_S: f64 = 300.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Pilot {
@@ -50,6 +52,8 @@ pub struct Beliefs {
     /// Counts the times that it has shifted.
     firing_point: usize,
     exposed: bool,
+    /// How many times in a row it has evaded, and when it last did.
+    evasions: (u8, f64),
     /// It is on the ground somewhere that it should not stay.
     pub stranded: bool,
 }
@@ -80,6 +84,10 @@ impl Beliefs {
         }
     }
 
+    fn evasions_in_a_row(&self, now_s: f64) -> u8 {
+        if now_s - self.evasions.1 < RESPITE_S { self.evasions.0 } else { 0 }
+    }
+
     fn fired_on_since(&self, since_s: f64) -> Option<Geodetic> {
         self.fired_on.filter(|&(at_s, _)| at_s >= since_s).map(|(_, from)| from)
     }
@@ -105,7 +113,7 @@ impl Beliefs {
 /// The enemy to get away from: one who is firing, or one who could and whom we cannot fire on.
 fn menace(beliefs: &Beliefs, s: &Situation) -> Option<Geodetic> {
     let at_post = s.part.arrived && s.duty.is_some_and(|duty| duty.post().is_some());
-    if s.own.landed || at_post || s.part.evasions >= EVASIONS_A_STEP {
+    if s.own.landed || at_post || beliefs.evasions_in_a_row(s.now_s) >= MOST_EVASIONS {
         return None;
     }
     let seen = s.picture.live_enemies().filter(|track| track.seen_within(1.5, s.now_s));
@@ -211,7 +219,10 @@ impl Operator<Situation<'_>> for Pilot {
 
     fn give_up(&self, beliefs: &mut Beliefs, s: &mut Situation) {
         match self {
-            Pilot::Evade(_) => (s.part.evasions, beliefs.fired_on) = (s.part.evasions + 1, None),
+            Pilot::Evade(_) => {
+                (beliefs.evasions, beliefs.fired_on) =
+                    ((beliefs.evasions_in_a_row(s.now_s) + 1, s.now_s), None);
+            }
             Pilot::TakeOff => s.part.done = true,
             // Where it is will have to do.
             Pilot::Travel | Pilot::Land(_) | Pilot::Recover => {
