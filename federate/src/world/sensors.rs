@@ -11,9 +11,9 @@ use super::view::{Figure, View, Who, entity_id};
 /// How far anyone can have gone since the index was made.
 const STALE_M: f64 = 350.0;
 const NEIGHBOUR_M: f64 = 600.0;
-const MOST_NEIGHBOURS: usize = 10;
 /// More aircraft of one sort than fit in the sky nearby. It bounds the work when other simulators send more.
 const THRONG: usize = 256;
+const MOST_NEIGHBOURS: usize = 14;
 /// Two rotors this near have met.
 const COLLISION_M: f64 = 10.0;
 const MATE_M: f64 = 3000.0;
@@ -162,7 +162,7 @@ impl Seat {
         }));
     }
 
-    /// Finds the nearest aircraft, the nearest first.
+    /// Finds the aircraft that are nearest, or soon will be.
     fn look_out(&mut self, body: &Body, view: &View) {
         let (here, neighbours) = (body.at.place, &mut self.percepts.neighbours);
         let aircraft = view.world.index.sorts().filter(|(sort, _)| sort.flies);
@@ -189,7 +189,12 @@ impl Seat {
                     (apart - closing * soonest_s).norm() < COLLISION_M && !body.invulnerable && !other.frozen;
             }
         }
-        neighbours.sort_by(|a, b| a.offset.norm_squared().total_cmp(&b.offset.norm_squared()));
+        let urgency_m = |other: &Neighbour| {
+            let closing_mps =
+                (body.velocity - other.velocity).dot(&other.offset) / other.offset.norm().max(1.0);
+            other.offset.norm() - 4.0 * closing_mps.max(0.0)
+        };
+        neighbours.sort_by(|a, b| urgency_m(a).total_cmp(&urgency_m(b)));
         neighbours.truncate(MOST_NEIGHBOURS);
     }
 }

@@ -146,6 +146,14 @@ fn a_big_flight_crosses_a_wall_of_rock_and_lands_on_separate_level_spots() {
 }
 
 #[test]
+fn forty_aircraft_turn_about_in_one_holding_area_and_keep_apart() {
+    assert_eq!(
+        Mission::deep_attack().edit(r#"count="8""#, r#"count="40""#).run().outcome(),
+        Outcome::Achieved
+    );
+}
+
+#[test]
 fn wind_slows_the_flight_and_darkness_blinds_plain_sights() {
     let arrival_s =
         |weather| Mission::deep_attack().edit("100 kt", "140 kt").with(weather).run().began("scout").unwrap();

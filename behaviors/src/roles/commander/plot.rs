@@ -1,6 +1,6 @@
 //! The map work of an estimate: a chart for the remaining tasks, which keeps whatever still serves.
 
-use sortie_ops_orders::{Class, FlightMode, MeasureKind, Pace, Platform, Shape, Task};
+use sortie_ops_orders::{Class, FlightMode, Measure, MeasureKind, Pace, Platform, Shape, Task};
 use sortie_terrain::{LandingNeed, LatLon, Offset};
 
 use super::Estimate;
@@ -8,6 +8,7 @@ use super::hazards::Hazards;
 use crate::interface::{Outcome, Setting};
 use crate::reasoning::teamwork::Rank;
 use crate::roles::mission::{Activity, Chart, Goal, Place, Position, Whereabouts};
+use crate::roles::passage::length_m;
 use crate::roles::pilot::CREEP_MPS;
 
 pub(super) struct Plot<'a> {
@@ -235,10 +236,8 @@ impl<'a> Plot<'a> {
             Task::Move { route, to, pace, .. } => {
                 let end = route.as_ref().and_then(|route| route.waypoints().pop()).unwrap_or(from);
                 let (label, at) = match (to, route) {
-                    (Some(to), _) => (to.name.clone(), to.shape.centre()),
-                    (None, route) => {
-                        (format!("end of {}", route.as_ref().map_or("", |route| &route.name)), end)
-                    }
+                    (Some(to), _) => (self::label(to).to_owned(), to.shape.centre()),
+                    (None, route) => (format!("end of {}", route.as_ref().map_or("", self::label)), end),
                 };
                 if let Some(area) = self.hazards.closed_at(at) {
                     return Err(unachievable(format!("{label} lies in the closed area {area}")));
@@ -249,9 +248,8 @@ impl<'a> Plot<'a> {
             Task::Return { route, pace, .. } => {
                 let home = self.home();
                 // A route that closes too soon is no reason to stay out.
-                let open = |route: &&sortie_ops_orders::Measure| {
-                    let seconds =
-                        crate::roles::passage::length_m(route.shape.points()) / self.speed_mps(*pace);
+                let open = |route: &&Measure| {
+                    let seconds = length_m(route.shape.points()) / self.speed_mps(*pace);
                     route.limits.active_s(self.setting.start).end > self.eta_s + seconds
                         || self.is_under_way(index)
                 };
@@ -282,6 +280,15 @@ impl<'a> Plot<'a> {
     pub fn speed_mps(&self, pace: Pace) -> f64 {
         let creeps = pace.mode == Some(FlightMode::NapOfTheEarth) && self.class() == Class::Helicopter;
         pace.speed_mps.unwrap_or(if creeps { CREEP_MPS } else { self.cruise_mps() })
+    }
+}
+
+/// A measure that is written in line is named by its list of places, which is too long to say.
+pub(super) fn label(measure: &Measure) -> &str {
+    match measure.kind {
+        _ if !measure.name.contains(';') => &measure.name,
+        MeasureKind::Route => "the route",
+        _ => "the area",
     }
 }
 

@@ -3,7 +3,7 @@
 use sortie_ops_orders::{Class, FlightMode, Measure, Pace, Shape, Task};
 use sortie_terrain::{FiringPosition, FiringSite, Geodetic, LatLon, Offset};
 
-use super::plot::{Ending, Plot, unachievable};
+use super::plot::{Ending, Plot, label, unachievable};
 use super::search::{Quarry, thinned};
 use crate::roles::gunnery::main_loads;
 use crate::roles::mission::{Activity, Danger, FiringPoint, Goal, Position, Post, height_agl_m};
@@ -180,7 +180,7 @@ impl Plot<'_> {
         let will_do =
             |posts: &[FiringPosition]| 2 * posts.len() > site.count && posts[0].field_of_fire >= LEAST_FIELD;
         let mut why = "it has the best cover and field of fire within range".to_owned();
-        if let Some(Measure { name, shape, .. }) = ordered {
+        if let Some((name, shape)) = ordered.map(|ordered| (label(ordered), &ordered.shape)) {
             let posts = self.posts_in(shape, site, true);
             let bare = self.class() == Class::Helicopter && !posts.iter().any(|post| post.covered);
             let rear = aim.offset_to(shape.centre());
@@ -199,7 +199,7 @@ impl Plot<'_> {
                 }
             }
             if will_do(&posts) {
-                return Some((posts, name.clone(), "it is the ordered position".into()));
+                return Some((posts, name.to_owned(), "it is the ordered position".into()));
             }
             why = format!("{name} is taken, is under the enemy's weapons, or does not overlook the enemy");
         }
@@ -292,7 +292,8 @@ impl Plot<'_> {
                 if is_back { spot_at(&from.holding) } else { from.posts[usize::from(rank)].points[0].place }
             });
             // A big unit follows in the tracks of its first few.
-            let guide: Option<&Post> = posts.get(slot % 8).filter(|_| slot >= 8);
+            let nearness = |post: &&Post| post.points[0].place.distance_m(primary.place) as u64;
+            let guide = posts.iter().take(8).min_by_key(nearness).filter(|_| slot >= 8);
             let way_in = self.covered_way(origin, primary.place, guide.map(|post| &post.way_in[..]));
             let way_out = match from {
                 None => way_in.iter().rev().copied().collect(),
@@ -309,7 +310,7 @@ impl Plot<'_> {
             (0..self.estimate.roster.spots.len()).map(|rank| posts[slot_of(rank)].clone()).collect();
         self.eta_s += length_m(&posts[0].way_in) / self.creep_mps();
         let position = Position {
-            is_chosen: ordered.is_none_or(|ordered| ordered.name != label),
+            is_chosen: ordered.is_none_or(|ordered| super::plot::label(ordered) != label),
             name: self.name(&label),
             goal: self.goals[goal].name.clone(),
             centre,

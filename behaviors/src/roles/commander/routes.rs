@@ -3,9 +3,12 @@
 use sortie_ops_orders::{FlightMode, Measure, Pace};
 use sortie_terrain::LatLon;
 
-use super::plot::{Ending, Plot, unachievable};
+use super::plot::{Ending, Plot, label, unachievable};
 use crate::roles::mission::{Activity, Danger, Route, height_agl_m};
 use crate::roles::passage::{Passage, length_m};
+
+/// Among a great many enemies every way round meets another, so in the end the unit keeps to one.
+const MOST_DETOURS: u8 = 6;
 
 impl Plot<'_> {
     /// From the cursor to the place `to`, which becomes the cursor.
@@ -44,11 +47,13 @@ impl Plot<'_> {
         }
         let dangers = self.hazards.along(&way, height_agl_m(route.mode), &self.setting.terrain);
         let is_among = |danger: &Danger, known: &[Danger]| known.iter().any(|known| known.stands_for(danger));
-        let cause = if dangers.iter().any(|danger| !is_among(danger, &route.accepts)) {
+        let may_swerve = route.detours < MOST_DETOURS;
+        let cause = if may_swerve && dangers.iter().any(|danger| !is_among(danger, &route.accepts)) {
             format!("the enemy can fire on {}", route.name)
         } else if let Some(area) = self.hazards.closed_on(&way).filter(|_| !route.crosses_closed) {
             format!("{area} closes across {}", route.name)
-        } else if !route.avoids.is_empty()
+        } else if may_swerve
+            && !route.avoids.is_empty()
             && !route.avoids.iter().any(|old| is_among(old, &self.hazards.dangers))
         {
             format!("the enemy that {} goes round is gone", route.name)
@@ -131,7 +136,14 @@ impl Plot<'_> {
         reasons.extend(goes_round.then(|| "it goes round the enemy's weapons".to_owned()));
         reasons.extend(closed.map(|area| format!("it goes round {area}")));
         Ok(Route {
-            name: self.name(ordered.map_or("own route", |route| &route.name)),
+            name: self.name(ordered.map_or("own route", label)),
+            detours: self
+                .old
+                .routes
+                .iter()
+                .filter(|old| old.goal == self.goals[goal].name)
+                .map(|old| old.detours.saturating_add(u8::from(self.is_under_way(goal))))
+                .sum(),
             goal: self.goals[goal].name.clone(),
             from: from.name,
             to: to.to_owned(),

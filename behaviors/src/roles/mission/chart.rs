@@ -35,6 +35,8 @@ pub struct Route {
     pub mode: FlightMode,
     pub limits: Limits,
     pub is_ordered: bool,
+    /// How often it has been redrawn with the unit on it.
+    pub detours: u8,
     /// How many of the ordered route's waypoints were behind the unit when this was drawn.
     pub first_waypoint: usize,
     /// How far along it each of the others is.

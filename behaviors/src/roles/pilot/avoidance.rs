@@ -29,6 +29,18 @@ pub struct Traffic<'a> {
 }
 
 impl Traffic<'_> {
+    /// It passes slower aircraft gently, so that there is time to answer whatever they do.
+    pub fn prudent_mps(&self, wished: Offset) -> f64 {
+        let direction = wished.try_normalize(1e-3).unwrap_or_default();
+        let ahead = self
+            .neighbours
+            .iter()
+            .filter(|other| other.above_m.abs() < OTHER_LEVEL_M && other.offset.dot(&direction) > 0.0);
+        ahead
+            .map(|other| other.velocity.dot(&direction).max(0.0) + 8.0 + other.offset.norm() / 8.0)
+            .fold(f64::MAX, f64::min)
+    }
+
     /// The velocity to fly instead, if the wished one is not safe. It would stop after `run_m`.
     pub fn dodge(&self, wished: Offset, run_m: f64, last: Offset) -> Option<Offset> {
         let reach_m = |other: &Neighbour| {
@@ -37,7 +49,7 @@ impl Traffic<'_> {
         };
         let near =
             |other: &&Neighbour| other.above_m.abs() < OTHER_LEVEL_M && other.offset.norm() < reach_m(other);
-        let others: smallvec::SmallVec<[&Neighbour; 10]> = self.neighbours.iter().filter(near).collect();
+        let others: smallvec::SmallVec<[&Neighbour; 16]> = self.neighbours.iter().filter(near).collect();
         if others.is_empty() {
             return None;
         }

@@ -22,7 +22,7 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     }
     let ducking = duck(&mut wish, beliefs, s);
     keep_to_airspace(&mut wish, s);
-    let (mut steering, climbing) = follow_terrain(&wish, s);
+
     let acceleration_mps2 = s.platform.mobility.acceleration_mps2;
     let traffic = Traffic {
         neighbours: &s.percepts.neighbours,
@@ -30,6 +30,8 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
         acceleration: s.own.acceleration,
         acceleration_mps2,
     };
+    wish.velocity = wish.velocity.cap_magnitude(traffic.prudent_mps(wish.velocity));
+    let (mut steering, climbing) = follow_terrain(&wish, s);
     let dodge = traffic.dodge(steering.velocity, wish.run_m, s.controls.steering.velocity);
     let dodging = dodge.is_some_and(|velocity| (velocity - steering.velocity).norm() > 8.0);
     if let Some(velocity) = dodge {
