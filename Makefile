@@ -100,3 +100,8 @@ measure: build-packages
 	for table in talk temperament perception planning; do \
 		cargo run --release --locked --quiet -p sortie-tests --bin measure -- $$table || exit; \
 	done
+
+# Twenty seeds of each attack on real terrain, checked from the captures alone.
+.PHONY: judged
+judged: build test-packages
+	python3 tests/judged.py target/release/sortie ../shared/tools/judge ../shared/examples/deep-attack.xml tests/scenarios/*.xml

@@ -3,13 +3,17 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::ContactId;
 
 type Words = Cow<'static, str>;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+fn as_text<S: Serializer>(ContactId(id): &ContactId, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(&format_args!("{}:{}:{}", id >> 32, (id >> 16) as u16, *id as u16))
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum Note {
     OperatorStarted {
@@ -30,6 +34,7 @@ pub enum Note {
         reflex: Words,
     },
     Sighted {
+        #[serde(serialize_with = "as_text")]
         contact: ContactId,
         platform: String,
         lat: f64,

@@ -59,7 +59,7 @@ impl Own<'_> {
     }
 }
 
-/// One entity's name among crews, the same in every federate.
+/// One entity's name among crews, the same in every federate: its site, application and number, in 16 bits each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ContactId(pub u64);
 
@@ -96,6 +96,8 @@ pub struct Neighbour {
     pub offset: Offset,
     pub above_m: f64,
     pub velocity: Offset,
+    /// Its bank and pitch give this away.
+    pub acceleration: Offset,
 }
 
 /// A shot is on its way to this crew, or has burst near it. The flash gives the shooter away.

@@ -96,7 +96,7 @@ impl Summary {
             Note::BackbriefApproved { order } => {
                 (order, Outcome::Unfinished, "it was never released, or its time never came", None)
             }
-            Note::SituationReport { order, .. } => (order, Outcome::Unfinished, "time ran out", None),
+            Note::SituationReport { order, .. } => (order, Outcome::Unfinished, "the run ended first", None),
             Note::OrderGivenUp { order, reason } => (order, Outcome::Unachievable, reason.as_str(), None),
             Note::OrderEnded { order, version, outcome, reason } => {
                 (order, *outcome, reason.as_str(), Some(*version))

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::Setting;
 use sortie_dis_pdu::{Algorithm, EntityId};
 use sortie_ops_orders::{Class, PlatformId};
-use sortie_terrain::{Ecef, Geoid};
+use sortie_terrain::{Ecef, Geoid, Offset};
 
 use super::World;
 use super::view::Figure;
@@ -95,6 +95,7 @@ impl Remotes {
             platform: *platform,
             at,
             velocity: velocity.xy(),
+            acceleration: Offset::zeros(),
             climb_mps: velocity.z,
             destroyed: update.appearance.damage == Damage::Destroyed,
             frozen: update.appearance.frozen,

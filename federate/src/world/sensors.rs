@@ -179,7 +179,12 @@ impl Seat {
             let (offset, above_m) =
                 (body.scale.offset(here, other.at.place), other.at.height_msl_m - body.at.height_msl_m);
             if offset.norm() < NEIGHBOUR_M {
-                neighbours.push(Neighbour { offset, above_m, velocity: other.velocity });
+                neighbours.push(Neighbour {
+                    offset,
+                    above_m,
+                    velocity: other.velocity,
+                    acceleration: other.acceleration,
+                });
                 let (apart, closing) = (
                     offset.push(above_m),
                     (body.velocity - other.velocity).push(body.climb_mps - other.climb_mps),

@@ -27,6 +27,7 @@ pub struct Figure {
     pub platform: PlatformId,
     pub at: Geodetic,
     pub velocity: Offset,
+    pub acceleration: Offset,
     pub climb_mps: f64,
     pub destroyed: bool,
     /// It stands still, and takes no harm and does none.
@@ -73,6 +74,7 @@ impl View<'_> {
                     platform: body.platform,
                     at: body.at,
                     velocity: if body.frozen { Offset::zeros() } else { body.velocity },
+                    acceleration: if body.frozen { Offset::zeros() } else { body.acceleration.xy() },
                     climb_mps: if body.frozen { 0.0 } else { body.climb_mps },
                     frozen: body.frozen,
                     destroyed: body.damage == Damage::Destroyed,

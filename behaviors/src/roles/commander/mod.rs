@@ -11,6 +11,7 @@ mod goals;
 mod hazards;
 mod plot;
 mod positions;
+mod posts;
 mod report;
 mod routes;
 mod search;

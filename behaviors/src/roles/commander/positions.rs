@@ -1,18 +1,17 @@
 //! Battle positions: where to fire from, each crew's post, and the holding area behind them.
 
-use sortie_ops_orders::{Class, FlightMode, Measure, Pace, Shape, Task};
+use sortie_ops_orders::{Class, Measure, Pace, Shape, Task};
 use sortie_terrain::{FiringPosition, FiringSite, Geodetic, LatLon, Offset};
 
 use super::plot::{Ending, Plot, label, unachievable};
 use super::search::{Quarry, thinned};
 use crate::roles::gunnery::main_loads;
-use crate::roles::mission::{Activity, Danger, FiringPoint, Goal, Position, Post, height_agl_m};
+use crate::roles::mission::{Activity, Danger, Goal, Position};
 use crate::roles::passage::{compass, length_m};
 use crate::roles::pilot::{HIGHEST_UNMASK_AGL_M, HOVER_AGL_M};
 
 /// Between two crews' primary firing points, which leaves each room to shift.
 const POSTS_APART_M: f64 = 180.0;
-const SHIFT_M: f64 = 55.0;
 /// Cover must hide the rotor and the sight too.
 const MASKED_AGL_M: f64 = HOVER_AGL_M + 5.0;
 /// The share of the longest range at which a unit stands off.
@@ -146,7 +145,7 @@ impl Plot<'_> {
         dangers
     }
 
-    fn is_free(&self, place: LatLon) -> bool {
+    pub(super) fn is_free(&self, place: LatLon) -> bool {
         let constraints = &self.estimate.tasking.constraints;
         let kept_off =
             constraints.keep_off.iter().any(|&(centre, radius_m)| centre.distance_m(place) < radius_m);
@@ -279,35 +278,7 @@ impl Plot<'_> {
         if from.is_none() {
             self.reach_holding_area(goal, &holding)?;
         }
-        let scouts_only =
-            self.estimate.step().is_some_and(|step| matches!(step.activity, Activity::Scout(_)));
-        let mut posts = Vec::new();
-        for (slot, (&rank, primary)) in self.march.iter().zip(&primaries).enumerate() {
-            let spot_at =
-                |name: &str| self.chart.place(name).map_or(centre, |place| place.spots[usize::from(rank)]);
-            let spot = spot_at(&holding);
-            let origin = from.as_ref().map_or(spot, |from| {
-                let is_back = scouts_only
-                    && self.estimate.previous.iter().any(|(old, _)| !old.march[..old.scouts].contains(&rank));
-                if is_back { spot_at(&from.holding) } else { from.posts[usize::from(rank)].points[0].place }
-            });
-            // A big unit follows in the tracks of its first few.
-            let nearness = |post: &&Post| post.points[0].place.distance_m(primary.place) as u64;
-            let guide = posts.iter().take(8).min_by_key(nearness).filter(|_| slot >= 8);
-            let way_in = self.covered_way(origin, primary.place, guide.map(|post| &post.way_in[..]));
-            let way_out = match from {
-                None => way_in.iter().rev().copied().collect(),
-                Some(_) => {
-                    self.covered_way(primary.place, spot, posts.first().map(|post: &Post| &post.way_out[..]))
-                }
-            };
-            posts.push(Post { points: self.firing_points(primary, &site), way_in, way_out });
-        }
-        let slot_of = |rank: usize| {
-            self.march.iter().position(|&it| usize::from(it) == rank).unwrap_or(posts.len() - 1)
-        };
-        let posts: Vec<_> =
-            (0..self.estimate.roster.spots.len()).map(|rank| posts[slot_of(rank)].clone()).collect();
+        let posts = self.posts(&primaries, &site, &holding, from.as_ref());
         self.eta_s += length_m(&posts[0].way_in) / self.creep_mps();
         let position = Position {
             is_chosen: ordered.is_none_or(|ordered| super::plot::label(ordered) != label),
@@ -324,58 +295,6 @@ impl Plot<'_> {
         };
         self.chart.positions.push(position.clone());
         Ok(position.name)
-    }
-
-    /// Where there are too few good posts, the others wait nearby.
-    fn add_reserves(&self, posts: &mut Vec<FiringPosition>, site: &FiringSite) {
-        let best = posts[0];
-        for place in best.place.places_within(site.separation_m * (3 + site.count) as f64, site.separation_m)
-        {
-            if posts.len() == site.count {
-                return;
-            }
-            let clear = posts.iter().all(|post| post.place.distance_m(place) > 0.95 * site.separation_m);
-            if let Some(up) =
-                self.setting.terrain.above_ground(place, 60.0).filter(|_| clear && self.is_free(place))
-            {
-                posts.push(FiringPosition {
-                    place,
-                    unmask_height_msl_m: up.height_msl_m,
-                    covered: false,
-                    ..best
-                });
-            }
-        }
-        posts.resize(site.count, best);
-    }
-
-    /// The primary, and two more to shift to.
-    fn firing_points(&self, primary: &FiringPosition, site: &FiringSite) -> Vec<FiringPoint> {
-        let around = (0..8).map(|point| primary.place.moved(compass(point, 8) * SHIFT_M));
-        let candidates = around.filter(|_| self.class() == Class::Helicopter).collect();
-        let others = self.setting.terrain.firing_positions(&FiringSite {
-            candidates,
-            separation_m: 50.0,
-            count: 2,
-            ..site.clone()
-        });
-        let worthy =
-            others.iter().enumerate().filter(|(at, other)| *at == 0 || other.covered >= primary.covered);
-        let all = [primary].into_iter().chain(worthy.map(|(_, other)| other));
-        all.map(|it| FiringPoint {
-            place: it.place,
-            unmask_height_msl_m: it.unmask_height_msl_m,
-            covered: it.covered,
-        })
-        .collect()
-    }
-
-    fn covered_way(&self, from: LatLon, to: LatLon, guide: Option<&[LatLon]>) -> Vec<LatLon> {
-        if let Some([_, turns @ .., _]) = guide {
-            return [from].into_iter().chain(turns.iter().copied()).chain([to]).collect();
-        }
-        let request = self.hazards.request(from, to, height_agl_m(FlightMode::NapOfTheEarth) + 4.0);
-        self.setting.terrain.covered_route(&request).map_or(vec![from, to], |route| route.points)
     }
 
     /// Where the unit will be anyway if that is near and safe, or else hidden ground behind the position.

@@ -95,7 +95,8 @@ impl Plot<'_> {
         let alive =
             enemy.into_iter().filter(|entry| !entry.contact.destroyed && !ledger.is_immune(entry.contact.id));
         let (missing, there): (Vec<_>, Vec<_>) =
-            alive.partition(|entry| seen_since(entry.contact.at.raised(TARGET_M), entry.known_s + LOOK_S));
+            // The scouts alone cannot show that anybody has gone.
+ alive.partition(|entry| !self.estimate.has_scouted() && seen_since(entry.contact.at.raised(TARGET_M), entry.known_s + LOOK_S));
         let known: Vec<_> = there.iter().map(|entry| entry.contact.at.raised(TARGET_M)).collect();
         let mut points = thinned(&known, MOST_POINTS);
         let mut beyond = false;

@@ -75,9 +75,7 @@ impl Crew {
         let believed = self.picture.get(contact.id).map_or(contact, |track| track.contact);
         let on_the_ground =
             contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
-        // Hearing the same thing again is no sign that it still holds.
-        let is_evidence = seen || news.is_some() || self.ledger.get(contact.id).is_none();
-        if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground && is_evidence) {
+        if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground) {
             let mut areas = briefing.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape));
             if areas.any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
             {

@@ -3,7 +3,6 @@
 use sortie_ops_orders::{FlightMode, Limits, MeasureKind};
 use sortie_terrain::Offset;
 
-use super::avoidance::Traffic;
 use super::{Beliefs, HOVER_AGL_M, Height, Wish};
 use crate::interface::Steering;
 use crate::roles::mission::{Activity, height_agl_m};
@@ -23,20 +22,16 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     let ducking = duck(&mut wish, beliefs, s);
     keep_to_airspace(&mut wish, s);
 
-    let acceleration_mps2 = s.platform.mobility.acceleration_mps2;
-    let traffic = Traffic {
-        neighbours: &s.percepts.neighbours,
-        velocity: s.own.velocity,
-        acceleration: s.own.acceleration,
-        acceleration_mps2,
-    };
-    wish.velocity = wish.velocity.cap_magnitude(traffic.prudent_mps(wish.velocity));
-    let (mut steering, climbing) = follow_terrain(&wish, s);
-    let dodge = traffic.dodge(steering.velocity, wish.run_m, s.controls.steering.velocity);
+    wish.velocity = wish.velocity.cap_magnitude(s.prudent_mps(wish.velocity));
+    let (mut steering, mut climbing) = follow_terrain(&wish, s);
+    let dodge = s.dodge(steering.velocity, wish.run_m);
     let dodging = dodge.is_some_and(|velocity| (velocity - steering.velocity).norm() > 8.0);
     if let Some(velocity) = dodge {
-        (steering, _) =
-            follow_terrain(&Wish { velocity, run_m: wish.run_m.max(5.0 * velocity.norm()), ..wish }, s);
+        (wish.velocity, wish.run_m) = (velocity, wish.run_m.max(5.0 * velocity.norm()));
+        (steering, _) = follow_terrain(&wish, s);
+    }
+    if let Some(velocity) = s.escape(steering.velocity, wish.run_m) {
+        (steering.velocity, steering.climb_mps, climbing) = (velocity, s.platform.mobility.climb_mps, true);
     }
     s.controls.steering = steering;
     let reflexes =
