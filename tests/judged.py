@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 def judged(sortie: Path, judge: Path, scenario: Path, seed: int) -> dict[str, Any]:
     source = re.findall(r'<terrain src="([^"]*)"', scenario.read_text())[0]
-    terrain = ROOT / "terrain/data/jacksboro.vrt" if source == "demo" else scenario.parent / source
+    terrain = ROOT / "terrain/data/jacksboro.tif" if source == "demo" else scenario.parent / source
     with tempfile.TemporaryDirectory() as folder:
         run = [str(sortie), "run", str(scenario), "--seed", str(seed), "--threads", "1", "--out", folder]
         subprocess.run(run, check=True, capture_output=True)

@@ -13,7 +13,7 @@ const HOVER_M: f64 = 300.0;
 const HANG_S: f64 = 900.0;
 const SEPARATION_M: f64 = 20.0;
 /// How far beyond its area an attack's enemy may be counted.
-const NEARBY_M: f64 = 3500.0;
+const NEARBY_M: f64 = 6500.0;
 
 /// An order with a single attack, whose outcome can be judged.
 struct Attack {

@@ -26,6 +26,8 @@ pub enum Fighter {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Beliefs {
     extend_until_s: f64,
+    /// The ground that it flies its height over. It follows a fall only slowly, for a smooth flight.
+    datum_msl_m: Option<f64>,
 }
 
 /// Above every helicopter, in a layer of its own.
@@ -109,15 +111,19 @@ impl Operator<Situation<'_>> for Fighter {
         std::mem::discriminant(self) == std::mem::discriminant(proposed)
     }
 
-    fn reflexes(_: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
-        const LOOK_AHEAD_S: f64 = 20.0;
+    fn reflexes(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
+        const LOOK_AHEAD_S: f64 = 25.0;
+        /// In each decision.
+        const SINK_M: f64 = 0.5;
         let (own, terrain) = (s.own, &s.setting.terrain);
         let ahead =
             |velocity: Offset| terrain.highest_between(own.at.place, own.moved(velocity * LOOK_AHEAD_S));
         let (straight, turning) = (ahead(own.velocity), ahead(s.controls.steering.velocity));
         let ground_msl_m = straight.into_iter().chain(turning).fold(own.ground_msl_m, f64::max);
-        let rise_m = ground_msl_m + patrol_agl_m(s.number) - own.at.height_msl_m;
-        s.controls.steering.climb_mps = (rise_m / 5.0).max(-15.0);
+        let datum_msl_m =
+            beliefs.datum_msl_m.map_or(ground_msl_m, |held_m| ground_msl_m.max(held_m - SINK_M));
+        beliefs.datum_msl_m = Some(datum_msl_m);
+        s.controls.steering.climb_mps = (datum_msl_m + patrol_agl_m(s.number) - own.at.height_msl_m) / 8.0;
         let near = s.percepts.neighbours.iter().find(|other| other.above_m.abs() < 50.0);
         if let Some(other) = near {
             s.controls.steering.climb_mps = if other.above_m > 0.0 { -10.0 } else { 30.0 };

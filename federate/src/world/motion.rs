@@ -13,6 +13,7 @@ pub const GRAVITY_MPS2: f64 = 9.81;
 /// The time in which a helicopter would make up a difference in velocity, at the rate at which it begins to.
 const RESPONSE_S: f64 = 1.3;
 const CLIMB_RESPONSE_S: f64 = 0.5;
+const ROLL_S: f64 = 1.2;
 const VERTICAL_MPS2: f64 = 5.0;
 /// How fast the rotor's thrust can swing.
 const JERK_MPS3: f64 = 6.0;
@@ -157,13 +158,13 @@ impl Body {
             .clamp(-mobility.acceleration_mps2, mobility.acceleration_mps2);
         let across = (self.error_to(wanted) * speed_mps / 4.0).clamp(-banked_mps2, banked_mps2);
         let climb_mps = self.steering.climb_mps.clamp(-mobility.descent_mps, mobility.climb_mps);
-        let vertical = ((climb_mps - self.climb_mps) / 1.5).clamp(-GRAVITY_MPS2, 2.0 * GRAVITY_MPS2);
-        self.accelerate(
-            self.heading * along + right_of(self.heading) * across,
-            vertical,
-            2.0 * JERK_MPS3,
-            terrain,
-        );
+        let vertical = ((climb_mps - self.climb_mps) / 2.5).clamp(-GRAVITY_MPS2, 2.0 * GRAVITY_MPS2);
+        // It rolls smoothly, however the stick is moved.
+        let wanted = self.heading * along + right_of(self.heading) * across;
+        let swing = right_of(self.acceleration.xy()) * self.acceleration.xy().dot(&right_of(self.heading))
+            / speed_mps;
+        let level = self.acceleration.xy() + ((wanted - self.acceleration.xy()) / ROLL_S + swing) * TICK_S;
+        self.accelerate(level, vertical, 2.0 * JERK_MPS3, terrain);
         self.heading = self.velocity.try_normalize(1.0).unwrap_or(self.heading);
         let bank = right_of(self.heading) * self.acceleration.xy().dot(&right_of(self.heading));
         self.up = (bank - self.heading * GRAVITY_MPS2 * self.climb_mps / speed_mps.max(1.0))

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use sortie_behaviors::interface::Outcome;
+use sortie_terrain::{Atlas, Terrain};
 use sortie_tests::campaign::{Kind, sortie, theatres};
 
 #[test]
@@ -14,6 +15,18 @@ fn missions_with_random_faults_end_well() {
     };
     let light: Vec<bool> = (1..=100).into_par_iter().filter_map(fly).collect();
     assert!(10 * light.iter().filter(|&&achieved| achieved).count() >= 9 * light.len());
+}
+
+#[test]
+fn the_geotiff_of_the_demo_is_the_same_ground() {
+    let mut atlas =
+        Atlas::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../terrain/data/jacksboro.tif").into()], false)
+            .unwrap();
+    atlas.load_around(&[crate::HOME], 50e3).unwrap();
+    let (file, demo) = (atlas.terrain(), Terrain::demo());
+    for place in crate::CAIRO.places_within(9000.0, 700.0) {
+        assert!((file.height_msl_m(place).unwrap() - demo.height_msl_m(place).unwrap()).abs() < 0.01);
+    }
 }
 
 #[test]

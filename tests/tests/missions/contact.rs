@@ -88,6 +88,17 @@ fn an_empty_engagement_area_is_searched_and_makes_the_order_irrelevant() {
 }
 
 #[test]
+fn ground_that_seems_empty_gets_a_close_look_for_infantry() {
+    let run = Mission::deep_attack()
+        .over(Terrain::flat())
+        .edit(r#"<enemy type="T-72" count="10" at="HORNET"/>"#, "")
+        .on(When::At(0.0), Remove(members("TANK CO", 12)))
+        .with(&enemy("FOOT", HORNET, "infantry", 30))
+        .run();
+    assert!(run.outcome() == Outcome::Achieved && run.unit("FOOT").lost > 10, "{}", run.reason());
+}
+
+#[test]
 fn the_company_turns_back_at_bingo_fuel() {
     let run =
         Mission::deep_attack().edit("25%", "88%").on(When::At(0.0), Remove(members("TANK CO", 12))).run();
@@ -189,6 +200,17 @@ fn fighters_attack_and_helicopters_defend_themselves() {
         run.notes()
             .any(|(.., note)| matches!(note, Note::OperatorStarted { operator, .. } if operator == "evade"))
     );
+}
+
+#[test]
+fn a_patrolling_fighter_is_easy_to_dead_reckon() {
+    let xml = format!("<scenario>{}</scenario>", enemy("MIG", ON_RED, "MiG-23", 1));
+    let (_, setting, mut world) = Mission::new(xml, Terrain::demo()).begin();
+    while world.now_s() < 600.0 {
+        world.step(&setting);
+    }
+    assert!(world.output.traffic.len() < 2 * 600, "{}", world.output.traffic.len());
+    assert!(world.bodies()[0].is_alive() && world.bodies()[0].at.place.distance_m(ON_RED) < 7000.0);
 }
 
 #[test]

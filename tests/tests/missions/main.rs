@@ -12,6 +12,7 @@ use sortie_terrain::LatLon;
 /// Places in the shipped deep attack.
 const HOME: LatLon = LatLon::new(36.690, -84.370);
 const ON_RED: LatLon = LatLon::new(36.660, -84.262);
+const BRAVO: LatLon = LatLon::new(36.648, -84.225);
 const CAIRO: LatLon = LatLon::new(36.628, -84.200);
 const HORNET: LatLon = LatLon::new(36.598, -84.160);
 

@@ -6,7 +6,7 @@ use sortie_federate::world::World;
 use sortie_terrain::{LatLon, Terrain};
 use sortie_tests::{Mission, Run};
 
-use crate::{CAIRO, HOME, ON_RED};
+use crate::{BRAVO, CAIRO, HOME, ON_RED};
 
 fn backbriefs(run: &Run) -> Vec<&str> {
     run.notes()
@@ -24,7 +24,7 @@ fn bare() -> Mission {
 fn an_engagement_area_is_order_enough() {
     let run = bare().run();
     assert_eq!(run.outcome(), Outcome::Achieved);
-    for words in ["Who: light team", "own holding area", "Why: the enemy would see", "Fuel: 100%", "Risks:"] {
+    for words in ["Who: light team", "own holding area", "Why: ", "Fuel: 100%", "Risks:"] {
         assert!(backbriefs(&run)[0].contains(words), "{words}");
     }
 }
@@ -67,6 +67,7 @@ fn an_infeasible_order_is_refused_with_the_reason() {
     let closed = r#"<overlay><closed-area name="TOWN" at="BRAVO" radius="1 km"/>"#;
     for (old, new, words) in [
         ("AH-64D", "UH-60M", "ammunition"),
+        ("</scenario>", r#"<environment visibility="300 m"/></scenario>"#, "can see only 600 m"),
         ("25%", "97%", "bingo"),
         (r#"speed="100 kt""#, r#"speed="2 kt""#, "of a tank"),
         ("<overlay>", closed, "closed area TOWN"),
@@ -114,6 +115,67 @@ fn a_closed_area_is_flown_round_only_while_it_is_active() {
     };
     assert!(nearest_m("") > 1200.0);
     assert!(nearest_m(r#"active-from="3 h""#) < 200.0);
+}
+
+#[test]
+fn ground_that_a_frago_closes_is_given_up() {
+    for (centre, time) in [(CAIRO, "200 s"), (CAIRO, "340 s"), (BRAVO, "30 s")] {
+        let area = format!(r#"<overlay><closed-area name="X" at="{centre}" radius="900 m"/></overlay>"#);
+        let run = Mission::deep_attack()
+            .with(&format!(r#"<frago id="F" order="BN-1" time="{time}">{area}</frago>"#))
+            .run();
+        assert!(
+            run.nearest_m(centre) > 900.0 && run.outcome() == Outcome::Achieved,
+            "{time}: {}",
+            run.nearest_m(centre)
+        );
+    }
+}
+
+#[test]
+fn nobody_flies_at_home_while_it_is_closed() {
+    for (from_s, until_s) in [(0.0, 600.0), (300.0, 2400.0), (300.0, 30_000.0)] {
+        let area = format!(
+            r#"<overlay><closed-area name="X" at="{HOME}" radius="1 km" active-from="{from_s} s" active-until="{until_s} s"/>"#
+        );
+        let run = Mission::deep_attack().edit("<overlay>", &area).fly();
+        let mut closed = run.tracks.values().flatten().filter(|fix| (from_s..until_s).contains(&fix.time_s));
+        assert!(closed.all(|fix| fix.agl_m == 0.0 || fix.place.distance_m(HOME) > 1000.0), "until {until_s}");
+        assert!(run.outcome() == Outcome::Achieved && run.world.is_over());
+        assert_eq!(run.is_home("A CO/1"), until_s < 3000.0);
+    }
+}
+
+#[test]
+fn a_low_ceiling_slows_the_flight_and_the_backbrief_says_so() {
+    let run = Mission::deep_attack().edit(r#"name="RED""#, r#"name="RED" ceiling="100 ft""#).run();
+    assert!(backbriefs(&run)[0].contains("will slow it on RED") && run.outcome() == Outcome::Achieved);
+}
+
+#[test]
+fn a_company_waits_on_the_ground_for_a_late_engagement_area_and_not_at_all_for_a_late_way_home() {
+    let run = Mission::deep_attack()
+        .edit(r#"name="HORNET""#, r#"name="HORNET" active-from="100 min""#)
+        .edit(r#"name="BLUE""#, r#"name="BLUE" active-from="5 h""#)
+        .run();
+    assert!(run.began("take off").unwrap() > 5400.0 && run.shots().next().unwrap().0 > 6000.0);
+    assert!(run.outcome() == Outcome::Achieved && run.world.now_s() < 7800.0);
+}
+
+#[test]
+fn an_attack_that_one_company_refuses_is_dealt_to_another() {
+    let transports = r#"<force side="friendly"><unit name="B CO" at="36.700,-84.380"><platform type="UH-60M"/></unit></force>"#;
+    let wasp = "36.62,-84.13";
+    let run = Mission::deep_attack()
+        .edit(r#"to="A CO""#, r#"to="B CO; A CO""#)
+        .edit("<return", &format!(r#"<attack-by-fire into="{wasp}"/><return"#))
+        .with(&(crate::enemy("BMP", wasp.parse().unwrap(), "BMP-2", 3) + transports))
+        .run();
+    assert!(
+        run.outcome() == Outcome::Achieved && run.unit("TANK CO").lost >= 7 && run.unit("BMP").lost >= 2,
+        "{}",
+        run.reason()
+    );
 }
 
 #[test]

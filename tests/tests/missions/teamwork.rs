@@ -134,6 +134,13 @@ fn the_headquarters_gives_up_a_company_that_is_wiped_out() {
 }
 
 #[test]
+fn an_order_gets_through_after_a_long_blackout() {
+    let run =
+        Mission::deep_attack().on(When::At(0.0), RadioLoss(1.0)).on(When::At(400.0), RadioLoss(0.0)).run();
+    assert_eq!(run.outcome(), Outcome::Achieved);
+}
+
+#[test]
 fn selective_talk_is_a_fraction_of_telling_everything_and_silence_is_less() {
     let [everything, selective, silence] = ["everything", "selective", "silence"].map(|talk| {
         let run = Mission::deep_attack().edit("<signal", &format!(r#"<signal talk="{talk}""#)).run();

@@ -51,6 +51,7 @@ impl Exercise {
         let (progress, mut shown) = (self.progress_bar(), Instant::now());
         let (mut ticks, mut frozen) = (0_u64, false);
         self.world.speed = self.pace.speed.min(FASTEST);
+        self.publish()?;
         self.pace.restart(0.0);
         while !interrupted.load(Ordering::Relaxed)
             && self.duration_s.is_none_or(|end_s| self.world.now_s() < end_s - TICK_S / 2.0)

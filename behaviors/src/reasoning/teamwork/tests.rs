@@ -61,6 +61,10 @@ impl Party {
         let (member, now_s) = (&mut self.members[rank], self.now_s);
         let step = member.step();
         member.set_summoned(member.plan().is_none(), now_s);
+        // The base camp answers whoever doubts their own line.
+        if member.unheard_s(now_s) > 10.0 && !self.mute[rank] {
+            member.hear_outsider();
+        }
         if step.is_some() && now_s - member.step_began_s > 60.0 {
             member.finish_part(Worth::certain(6.0), None, now_s);
         }

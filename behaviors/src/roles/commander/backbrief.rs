@@ -43,8 +43,8 @@ impl Estimate {
             let (now, at_the_end) = (left(0.0), left(flown_s));
             if !self.committed && at_the_end < 5.0 {
                 return Err(format!(
-                    "it needs {:.0}% of a tank and a reserve, and has {now:.0}%",
-                    now - at_the_end
+                    "it needs {:.0}% of a tank with its reserve, and has {now:.0}%",
+                    (now - at_the_end + 5.0).ceil()
                 ));
             }
             if !self.committed && to_objective_s.is_some_and(|seconds| left(seconds) < bingo) {
@@ -103,13 +103,16 @@ fn describe(
             let route = &chart.routes[route];
             let (way, length_m) = (Passage::join(&route.points, route.points[0]), length_m(&route.points));
             let step_m = (length_m / 60.0).max(400.0);
-            let times = (0..).map(|count| at_s + f64::from(count) * step_m / route.speed_mps);
+            let times =
+                (0..).map(|count| at_s + f64::from(count) * step_m / length_m.max(1.0) * route.expected_s);
             backbrief.track.extend(times.zip(way.samples(step_m)));
             backbrief.chosen.extend((!route.is_ordered).then(|| way.place_at(length_m / 2.0, 0.0)));
             risks
                 .extend((!route.accepts.is_empty()).then(|| format!("the enemy can fire on {}", route.name)));
+            let is_slow = route.expected_s > 1.5 * length_m / route.speed_mps;
+            risks.extend(is_slow.then(|| format!("slopes or ceilings will slow it on {}", route.name)));
             risks.extend(
-                route.crosses_closed.then(|| format!("{} passes close to a closed area", route.name)),
+                route.crosses_closed.then(|| format!("{} cannot keep clear of a closed area", route.name)),
             );
             let mode = match route.mode {
                 _ if step.words.starts_with("follow") => "",
@@ -180,7 +183,7 @@ fn describe(
             )
         }
         Activity::Hold { until_s } => {
-            format!(" until H+{:.0} min, when its control measures become active", until_s / 60.0)
+            format!(" until H+{:.0} min, for the times of its control measures", until_s / 60.0)
         }
         _ => String::new(),
     }

@@ -158,7 +158,7 @@ impl Plot<'_> {
                     state.at.clone_from(&route.to);
                     let verb = if self.class().flies() { "fly" } else { "follow" };
                     let words = format!("{verb} {} to {}", route.name, route.to);
-                    (Activity::Travel(index), words, SETTLING_S + length_m(&route.points) / route.speed_mps)
+                    (Activity::Travel(index), words, SETTLING_S + route.expected_s)
                 }
                 "scout" => {
                     state.at = argument(0)?.to_owned();

@@ -37,7 +37,13 @@ pub fn at_step(
     let passed = step.and_then(|step| briefing.steps.get(step)).map_or(goals.len(), |step| step.goal);
     for goal in goals[..passed].iter_mut().filter(|goal| goal.ended.is_none()) {
         let reason = match goal.attack() {
-            Some((area, _)) => ledger.tally(area, &briefing.tasking.order, catalogue).words(),
+            Some((area, share)) => match ledger.tally(area, &briefing.tasking.order, catalogue) {
+                tally if tally.meets(share) => tally.words(),
+                tally => format!(
+                    "{} targets destroyed, which was enough of those known at the time",
+                    tally.destroyed
+                ),
+            },
             None => format!("{} is done", goal.words()),
         };
         goal.ended = Some((Outcome::Achieved, reason));
@@ -115,6 +121,7 @@ pub fn conclude(goals: &[Goal]) -> Option<(Outcome, String)> {
         weighed.drain(..weighed.len().saturating_sub(1));
     }
     let all_moot = weighed.iter().all(|(_, (outcome, _))| *outcome == Outcome::Irrelevant);
-    let reasons: Vec<&str> = weighed.iter().map(|(_, (_, reason))| reason.as_str()).collect();
+    let named = |goal: &Goal| if weighed.len() > 1 { format!("{}: ", goal.words()) } else { String::new() };
+    let reasons: Vec<_> = weighed.iter().map(|(goal, (_, reason))| named(goal) + reason).collect();
     Some((if all_moot { Outcome::Irrelevant } else { Outcome::Achieved }, reasons.join("; ")))
 }

@@ -106,6 +106,11 @@ impl Hazards {
         }
     }
 
+    /// Whether any of these ways enters a closed area.
+    pub fn closes<'w>(&self, mut ways: impl Iterator<Item = &'w [LatLon]>) -> bool {
+        !self.closed.is_empty() && ways.any(|way| self.closed_on(&Passage::join(way, way[0])).is_some())
+    }
+
     pub fn closed_at(&self, place: LatLon) -> Option<&str> {
         self.closed.iter().find(|(_, area, _)| area.contains(place)).map(|(name, ..)| name.as_str())
     }

@@ -15,6 +15,7 @@ mod posts;
 mod report;
 mod routes;
 mod search;
+mod timing;
 
 use std::sync::Arc;
 

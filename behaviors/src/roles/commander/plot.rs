@@ -5,9 +5,10 @@ use sortie_terrain::{LandingNeed, LatLon, Offset};
 
 use super::Estimate;
 use super::hazards::Hazards;
+use super::timing::{LONGEST_WAIT_S, SLACK_S};
 use crate::interface::{Outcome, Setting};
 use crate::reasoning::teamwork::Rank;
-use crate::roles::mission::{Activity, Chart, Goal, Place, Position, Whereabouts};
+use crate::roles::mission::{Activity, Chart, Goal, Place, Position, Route, Whereabouts};
 use crate::roles::passage::length_m;
 use crate::roles::pilot::CREEP_MPS;
 
@@ -198,18 +199,19 @@ impl<'a> Plot<'a> {
         name
     }
 
-    /// `at`, or if another unit has that ground, the nearest that is free.
+    /// `at`, or if that ground is closed or another unit has it, the nearest that is free.
     fn room_near(&self, at: LatLon, from: LatLon) -> LatLon {
         const ROOM_M: f64 = 250.0;
         let taken = &self.estimate.tasking.constraints.keep_off;
         let is_free = |place: &LatLon| {
-            taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M)
+            !self.hazards.is_near_closed(*place)
+                && taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M)
         };
         if is_free(&at) {
             return at;
         }
         let free = at
-            .places_within(3000.0, 100.0)
+            .places_within(6000.0, 150.0)
             .filter(is_free)
             .filter(|&place| self.setting.terrain.slope(place).is_some());
         free.min_by_key(|&place| (2.0 * place.distance_m(at) + place.distance_m(from)) as u64).unwrap_or(at)
@@ -225,7 +227,7 @@ impl<'a> Plot<'a> {
         let task = self.goals[index].task.clone();
         let windows =
             || task.measures().map(|measure| (measure, measure.limits.active_s(self.setting.start)));
-        self.goals[index].not_before_s = windows().map(|(_, active)| active.start).fold(0.0, f64::max);
+        self.goals[index].not_before_s = self.earliest_s(index)?;
         self.eta_s = self.eta_s.max(self.goals[index].not_before_s);
         if let Some(closed) = task.measures().find(|measure| measure.kind == MeasureKind::ClosedArea) {
             return Err(unachievable(format!("{} is closed", closed.name)));
@@ -239,19 +241,35 @@ impl<'a> Plot<'a> {
                     (Some(to), _) => (self::label(to).to_owned(), to.shape.centre()),
                     (None, route) => (format!("end of {}", route.as_ref().map_or("", self::label)), end),
                 };
-                if let Some(area) = self.hazards.closed_at(at) {
+                // Once it is out, it makes do with ground nearby.
+                if let Some(area) = self.hazards.closed_at(at).filter(|_| !self.estimate.committed) {
                     return Err(unachievable(format!("{label} lies in the closed area {area}")));
                 }
                 let to = self.place(&label, self.room_near(at, from), from);
                 self.draw_route(index, route.as_ref(), &to, *pace)?;
             }
             Task::Return { route, pace, .. } => {
-                let home = self.home();
-                // A route that closes too soon is no reason to stay out.
+                let at = self.estimate.roster.home;
+                let home = match self.reopening_s(
+                    at,
+                    self.eta_s..self.eta_s + from.distance_m(at) / self.speed_mps(*pace) + SLACK_S,
+                ) {
+                    Some((_, open_s)) if open_s > self.eta_s + LONGEST_WAIT_S => {
+                        self.place("open ground near home", self.room_near(at, from), from)
+                    }
+                    closing => {
+                        self.goals[index].not_before_s = closing.map_or(0.0, |(_, open_s)| open_s);
+                        self.home()
+                    }
+                };
+                // A route that is not active is no reason to stay out.
                 let open = |route: &&Measure| {
-                    let seconds = length_m(route.shape.points()) / self.speed_mps(*pace);
-                    route.limits.active_s(self.setting.start).end > self.eta_s + seconds
-                        || self.is_under_way(index)
+                    let (active, seconds) = (
+                        route.limits.active_s(self.setting.start),
+                        length_m(route.shape.points()) / self.speed_mps(*pace),
+                    );
+                    (active.start <= self.eta_s && active.end > self.eta_s + seconds)
+                        || self.is_on(index, route)
                 };
                 let route = route.as_ref().filter(open);
                 return self.draw_route(index, route, &home, *pace);
@@ -267,6 +285,13 @@ impl<'a> Plot<'a> {
         self.chart.routes.truncate(routes);
         self.cursor = cursor;
         Err(unachievable(format!("{} is not active for long enough", measure.name)))
+    }
+
+    fn is_on(&self, goal: usize, ordered: &Measure) -> bool {
+        let is_it = |route: &Route| {
+            route.goal == self.goals[goal].name && route.is_ordered && route.limits == ordered.limits
+        };
+        matches!(self.estimate.step().map(|step| step.activity), Some(Activity::Travel(route)) if is_it(&self.old.routes[route]))
     }
 
     pub fn is_under_way(&self, goal: usize) -> bool {

@@ -74,11 +74,22 @@ impl Plot<'_> {
             main_loads(platform, catalogue).map(|(_, it)| it).max_by_key(|it| it.range_m as u64)
         });
         let Some(weapon) = ranges.min_by_key(|weapon| weapon.range_m as u64) else {
-            return Err(unachievable("nobody has ammunition for an attack"));
+            return Err(unachievable("nobody has a weapon and ammunition for targets on the ground"));
         };
         let hovers = self.class() == Class::Helicopter;
         let near =
             |eye: &Geodetic| eye.place.distance_m(area.shape.centre()) < area.shape.radius_m() + 6000.0;
+        let sight_m = self.sensor_range_m();
+        let is_blinded = self.platforms().any(|platform| sight_m < 0.25 * platform.sensor.range_m);
+        if hovers
+            && is_blinded
+            && (sight_m < weapon.least_range_m * 1.2
+                || self.hazards.dangers.iter().any(|it| near(&it.eye) && it.reach_m > sight_m))
+        {
+            return Err(unachievable(format!(
+                "it can see only {sight_m:.0} m, which is too near the enemy to fire from"
+            )));
+        }
         let dangers = self.hazards.dangers.iter().map(|danger| danger.eye);
         Ok(FiringSite {
             candidates: Vec::new(),
@@ -88,7 +99,7 @@ impl Plot<'_> {
                 16,
             ),
             least_range_m: weapon.least_range_m,
-            range_m: weapon.range_m.min(self.sight_m(area)) * 0.97,
+            range_m: weapon.range_m.min(quarry.sight_m) * 0.97,
             hover_agl_m: if hovers { MASKED_AGL_M } else { 2.0 },
             highest_unmask_agl_m: if hovers { HIGHEST_UNMASK_AGL_M - 30.0 } else { 2.0 },
             separation_m: if hovers { POSTS_APART_M } else { self.class().spacing_m() },
@@ -117,6 +128,8 @@ impl Plot<'_> {
         } else if dangers.any(|danger| !position.accepts.iter().any(|accepted| accepted.stands_for(&danger)))
         {
             Some(format!("{name} is compromised"))
+        } else if !position.crosses_closed && self.hazards.closes(position.ways()) {
+            Some(format!("a closed area bars {name}, or the way to it"))
         } else if 2 * self.march.len() <= position.strength {
             Some(format!("half of those who were to hold {name} are gone"))
         } else if !is_over(|activity| matches!(activity, Activity::Scout(_))) {
@@ -200,7 +213,12 @@ impl Plot<'_> {
             if will_do(&posts) {
                 return Some((posts, name.to_owned(), "it is the ordered position".into()));
             }
-            why = format!("{name} is taken, is under the enemy's weapons, or does not overlook the enemy");
+            let fault = match shape.centre() {
+                centre if !self.is_free(centre) => "is closed, or another unit has it",
+                centre if !self.is_safe(centre) => "is under the enemy's weapons",
+                _ => "has too few posts from which the enemy can be seen",
+            };
+            why = format!("{name} {fault}");
         }
         let centre = self.best_ground(goal, aim, site)?;
         let safe = self.posts_in(&Shape::Point(centre), site, true);
@@ -290,10 +308,13 @@ impl Plot<'_> {
             aim: aim.at_msl(first.height_msl_m),
             posts,
             strength: self.march.len(),
+            crosses_closed: false,
             accepts: self.dangers_to(primaries.iter().map(|post| post.place)),
             why,
         };
-        self.chart.positions.push(position.clone());
+        self.chart
+            .positions
+            .push(Position { crosses_closed: self.hazards.closes(position.ways()), ..position.clone() });
         Ok(position.name)
     }
 
@@ -301,7 +322,9 @@ impl Plot<'_> {
     fn holding_area(&mut self, centre: LatLon, aim: LatLon, shifting: bool) -> String {
         let (terrain, last) = (&self.setting.terrain, self.gathering_place());
         let near = shifting || last.at.distance_m(centre) < NEAR_M;
-        if self.class() != Class::Helicopter || (near && self.is_safe(last.at)) {
+        if self.class() != Class::Helicopter
+            || (near && self.is_safe(last.at) && !self.hazards.is_near_closed(last.at))
+        {
             return last.name.clone();
         }
         let from = last.at;

@@ -4,8 +4,9 @@ use sortie_ops_orders::{Class, FlightMode};
 use sortie_terrain::{FiringPosition, FiringSite, LatLon};
 
 use super::plot::Plot;
+use crate::reasoning::teamwork::Rank;
 use crate::roles::mission::{Activity, FiringPoint, Position, Post, height_agl_m};
-use crate::roles::passage::compass;
+use crate::roles::passage::{Passage, compass};
 
 const SHIFT_M: f64 = 55.0;
 const SHARED_WAY_M: f64 = 260.0;
@@ -20,19 +21,11 @@ impl Plot<'_> {
         holding: &str,
         from: Option<&Position>,
     ) -> Vec<Post> {
-        let scouts_only =
-            self.estimate.step().is_some_and(|step| matches!(step.activity, Activity::Scout(_)));
         let mut posts = Vec::new();
         for (&rank, primary) in self.march.iter().zip(primaries) {
-            let spot_at = |name: &str| {
-                self.chart.place(name).map_or(primary.place, |place| place.spots[usize::from(rank)])
-            };
-            let spot = spot_at(holding);
-            let origin = from.map_or(spot, |from| {
-                let is_back = scouts_only
-                    && self.estimate.previous.iter().any(|(old, _)| !old.march[..old.scouts].contains(&rank));
-                if is_back { spot_at(&from.holding) } else { from.posts[usize::from(rank)].points[0].place }
-            });
+            let spot =
+                self.chart.place(holding).map_or(primary.place, |place| place.spots[usize::from(rank)]);
+            let origin = from.map_or(spot, |from| self.reckon(rank, from));
             // Finding a way is most of the work, so a crew follows in the tracks of one whose post is near.
             let nearness_m = |post: &Post| post.points[0].place.distance_m(primary.place);
             let nearest = posts.iter().min_by_key(|post| nearness_m(post) as u64);
@@ -51,6 +44,19 @@ impl Plot<'_> {
             self.march.iter().position(|&it| usize::from(it) == rank).unwrap_or(posts.len() - 1)
         };
         (0..self.estimate.roster.spots.len()).map(|rank| posts[slot_of(rank)].clone()).collect()
+    }
+
+    /// About where a crew is that was sent to a position. One that is still on its way is taken to be abreast of the commander.
+    fn reckon(&self, rank: Rank, position: &Position) -> LatLon {
+        let way = &position.posts[usize::from(rank)].way_in;
+        let is_scout = self.estimate.previous.iter().any(|(old, _)| old.march[..old.scouts].contains(&rank));
+        let along_m = match self.estimate.step().map(|step| step.activity) {
+            Some(Activity::Scout(_)) if !is_scout || !self.estimate.step_is_over => 0.0,
+            Some(Activity::Occupy(_)) if !is_scout => self.estimate.along_m,
+            _ => f64::MAX,
+        };
+        let way = Passage::join(way, way[0]);
+        way.place_at(along_m.clamp(0.0, way.length_m()), 0.0)
     }
 
     /// Where there are too few good posts, the others wait nearby.

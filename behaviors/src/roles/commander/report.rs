@@ -42,9 +42,11 @@ impl Commander {
                     "{doing}; {present} present at {at:.4}; fuel {fuel:.0}%; {enemy} of the enemy known alive"
                 );
                 out.notes.push(Note::SituationReport { order: order.clone(), text: text.clone() });
-                goals::conclude(&goals).map_or(Status::UnderWay(text), |(outcome, reason)| {
-                    Status::Concluded { outcome, reason, finished }
-                })
+                let remark = if tasking.retasked > 0 { "; a frago replaced the remaining tasks" } else { "" };
+                goals::conclude(&goals).map(|(outcome, reason)| (outcome, reason + remark)).map_or(
+                    Status::UnderWay(text),
+                    |(outcome, reason)| Status::Concluded { outcome, reason, finished },
+                )
             }
             (.., Some((_, backbrief))) => Status::Planned(backbrief.clone()),
             _ => Status::Preparing,

@@ -1,11 +1,12 @@
 //! Routes: the ordered one where it is safe, a way round where it is not, and a covered one where none is ordered.
 
-use sortie_ops_orders::{FlightMode, Measure, Pace};
+use sortie_ops_orders::{Class, FlightMode, Measure, Pace};
 use sortie_terrain::LatLon;
 
 use super::plot::{Ending, Plot, label, unachievable};
 use crate::roles::mission::{Activity, Danger, Route, height_agl_m};
 use crate::roles::passage::{Passage, length_m};
+use crate::roles::pilot::contouring_mps;
 
 /// Among a great many enemies every way round meets another, so in the end the unit keeps to one.
 const MOST_DETOURS: u8 = 6;
@@ -23,7 +24,7 @@ impl Plot<'_> {
             Some(route) => route,
             None => self.new_route(goal, ordered, to, pace)?,
         };
-        self.eta_s += length_m(&route.points) / route.speed_mps;
+        self.eta_s += route.expected_s;
         self.chart.routes.push(route);
         self.cursor = to.to_owned();
         Ok(())
@@ -125,12 +126,18 @@ impl Plot<'_> {
                 let request = self.hazards.request(from.at, end, height_agl_m(mode));
                 let [chosen, straight] =
                     [&points, &direct].map(|way| self.setting.terrain.measure_route(way.clone(), &request));
-                format!(
-                    "the enemy would see {:.1} km of it, against {:.1} km of the straight line, which is {:.1} km shorter",
-                    chosen.exposed_m / 1000.0,
-                    straight.exposed_m / 1000.0,
-                    (chosen.length_m - straight.length_m).max(0.0) / 1000.0,
-                )
+                let [seen, seen_straight, longer] =
+                    [chosen.exposed_m, straight.exposed_m, chosen.length_m - straight.length_m]
+                        .map(|m| m / 1000.0);
+                match (longer > 0.05, seen_straight > 0.05) {
+                    (false, false) => "it is the shortest way, and hidden from the known enemy".to_owned(),
+                    (false, true) => format!(
+                        "the enemy would see {seen:.1} km of it, but no way round is worth its length"
+                    ),
+                    (true, _) => format!(
+                        "the enemy would see {seen:.1} km of it, against {seen_straight:.1} km of the straight line, which is {longer:.1} km shorter"
+                    ),
+                }
             }
         }];
         reasons.extend(goes_round.then(|| "it goes round the enemy's weapons".to_owned()));
@@ -147,6 +154,7 @@ impl Plot<'_> {
             goal: self.goals[goal].name.clone(),
             from: from.name,
             to: to.to_owned(),
+            expected_s: self.expected_s(&points, self.speed_mps(pace), ordered),
             points,
             speed_mps: self.speed_mps(pace),
             mode,
@@ -159,6 +167,39 @@ impl Plot<'_> {
             crosses_closed: still_closed.is_some(),
             why: reasons.join("; "),
         })
+    }
+
+    /// A helicopter slows down to climb a steep slope, and under a ceiling to go down one too.
+    fn expected_s(&self, points: &[LatLon], speed_mps: f64, ordered: Option<&Measure>) -> f64 {
+        let (way, terrain) = (Passage::join(points, points[0]), &self.setting.terrain);
+        let Some(platform) = self.platforms().next().filter(|platform| platform.class == Class::Helicopter)
+        else {
+            return way.length_m() / speed_mps;
+        };
+        let samples: Vec<_> = way.samples((way.length_m() / 2000.0).max(60.0)).collect();
+        let seconds = samples.windows(2).map(|leg| {
+            let rise_m = terrain
+                .height_msl_m(leg[1])
+                .zip(terrain.height_msl_m(leg[0]))
+                .map_or(0.0, |(to, from)| to - from);
+            let areas = self
+                .estimate
+                .tasking
+                .order
+                .overlay
+                .iter()
+                .filter(|area| area.is_airspace() && area.shape.contains(leg[0]));
+            let rooms = areas
+                .chain(ordered)
+                .filter_map(|it| Some(it.limits.ceiling_agl_m? - it.limits.floor_agl_m.unwrap_or(0.0)));
+            let climbing_s = match rooms.reduce(f64::min) {
+                // It slows down well before each slope.
+                Some(room_m) => 1.5 * rise_m.abs() / contouring_mps(room_m, &platform.mobility),
+                None => rise_m / (0.7 * platform.mobility.climb_mps),
+            };
+            climbing_s.max(leg[0].distance_m(leg[1]) / speed_mps)
+        });
+        seconds.sum()
     }
 
     /// What is left of an ordered route. One that is drawn from the destination is flown backwards.

@@ -11,6 +11,7 @@ const MOST_POSITIONS: u8 = 10;
 /// The corners of an area that so many positions have not shown are left for the ground around it.
 const MOST_POSITIONS_WITHIN: u8 = 5;
 const MOST_POSITIONS_BEYOND: u8 = 6;
+const BEFORE_A_CLOSE_LOOK: u8 = 2;
 /// With no more than this share of an area unseen, there is nobody else in it.
 const SEARCHED: f64 = 0.03;
 /// How far somebody who has slipped out of sight has probably gone.
@@ -27,8 +28,10 @@ pub(super) struct Quarry {
     pub points: Vec<Geodetic>,
     /// The live enemy among them.
     pub known: Vec<Geodetic>,
-    /// They lie outside the engagement area.
+    /// The engagement area has shown nobody at a first look.
     pub beyond: bool,
+    /// How far off they can be made out.
+    pub sight_m: f64,
 }
 
 pub(super) fn thinned<T: Copy>(all: &[T], most: usize) -> Vec<T> {
@@ -78,7 +81,9 @@ impl Plot<'_> {
         if tally.enemy() - tally.immune < tally.needed(share) && tally.immune > 0 {
             return Err(unachievable(format!("{}, and {} cannot be harmed", tally.words(), tally.immune)));
         }
-        let sight_m = self.sight_m(area);
+        // Ground that seems empty may hold infantry, so unless vehicles were reported it gets a close look at last.
+        let looks_closely = tally.enemy() == 0 && goal.positions_beyond >= BEFORE_A_CLOSE_LOOK;
+        let sight_m = self.sensor_range_m() * self.signature(area, looks_closely);
         let seen_since = |at: Geodetic, since_s: f64| {
             let mut eyes = goal.searched_from.iter().filter(|(_, at_s)| *at_s > since_s);
             eyes.any(|&(eye, _)| eye.range_m(at) < sight_m && terrain.sees(eye, at) == Some(true))
@@ -94,9 +99,12 @@ impl Plot<'_> {
         let (_, enemy) = ledger.enemy_of(area, order, &self.setting.catalogue);
         let alive =
             enemy.into_iter().filter(|entry| !entry.contact.destroyed && !ledger.is_immune(entry.contact.id));
-        let (missing, there): (Vec<_>, Vec<_>) =
-            // The scouts alone cannot show that anybody has gone.
- alive.partition(|entry| !self.estimate.has_scouted() && seen_since(entry.contact.at.raised(TARGET_M), entry.known_s + LOOK_S));
+        // The scouts alone cannot show that anybody has gone.
+        let is_missed = |entry: &Entry| {
+            !self.estimate.has_scouted()
+                && seen_since(entry.contact.at.raised(TARGET_M), entry.known_s + LOOK_S)
+        };
+        let (missing, there): (Vec<_>, Vec<_>) = alive.partition(|entry| is_missed(entry));
         let known: Vec<_> = there.iter().map(|entry| entry.contact.at.raised(TARGET_M)).collect();
         let mut points = thinned(&known, MOST_POINTS);
         let mut beyond = false;
@@ -121,7 +129,10 @@ impl Plot<'_> {
             });
             let mut hidden: Vec<_> = around.collect();
             let is_worth_combing = goal.positions_taken < MOST_POSITIONS_WITHIN || goal.positions_beyond >= 2;
-            if hidden.is_empty() && core_unseen > SEARCHED && is_worth_combing {
+            if hidden.is_empty()
+                && core_unseen > if looks_closely { 0.15 } else { SEARCHED }
+                && is_worth_combing
+            {
                 hidden = core;
             }
             // An area that has shown nobody, or that most have left, is given up sooner for the ground around it.
@@ -131,6 +142,7 @@ impl Plot<'_> {
             if (hidden.is_empty() || deserted)
                 && (known.is_empty() || have_left)
                 && goal.positions_beyond < MOST_POSITIONS_BEYOND
+                && !looks_closely
             {
                 let wide_m = radius_m + SEARCH_M;
                 let (ring, ring_unseen) =
@@ -140,11 +152,18 @@ impl Plot<'_> {
                     points.clear();
                 }
             }
+            if hidden.is_empty() && tally.enemy() == 0 && !looks_closely {
+                return self.quarry(
+                    &Goal { positions_beyond: BEFORE_A_CLOSE_LOOK, ..goal.clone() },
+                    area,
+                    share,
+                );
+            }
             points.extend(thinned(&hidden, MOST_POINTS - points.len().min(MOST_POINTS / 2)));
         }
         let spent = self.estimate.step_is_over && goal.positions_taken >= MOST_POSITIONS;
         if !points.is_empty() && !spent {
-            return Ok(Quarry { points, known, beyond });
+            return Ok(Quarry { points, known, beyond: beyond || looks_closely, sight_m });
         }
         let found_all = core_unseen <= SEARCHED && missing.is_empty();
         Err(if tally.seen == 0 && core_unseen < 0.25 {
@@ -162,18 +181,25 @@ impl Plot<'_> {
         })
     }
 
-    /// How far off the crews can make out the enemy that is reported there.
-    pub(super) fn sight_m(&self, area: &Measure) -> f64 {
-        let catalogue = &self.setting.catalogue;
-        let near = |report: &&sortie_ops_orders::EnemyReport| {
-            report.at.shape.centre().distance_m(area.shape.centre()) < radius_m(&area.shape) + 500.0
-        };
-        let most = self.estimate.tasking.order.enemy.iter().filter(near).max_by_key(|report| report.count);
-        let signature = most.map_or(0.9, |report| catalogue[report.platform].signature.min(1.0));
+    pub(super) fn sensor_range_m(&self) -> f64 {
         let armed = self.platforms().filter(|platform| !platform.loads.is_empty());
-        signature
-            * armed
-                .map(|platform| self.setting.environment.range_m(&platform.sensor))
-                .fold(f64::MAX, f64::min)
+        armed.map(|platform| self.setting.environment.range_m(&platform.sensor)).fold(f64::MAX, f64::min)
+    }
+
+    /// That of most of the enemy who are seen alive there, or else reported.
+    fn signature(&self, area: &Measure, faintest: bool) -> f64 {
+        let (catalogue, order) = (&self.setting.catalogue, &self.estimate.tasking.order);
+        let (_, enemy) = self.estimate.ledger.enemy_of(area, order, catalogue);
+        let alive = enemy.iter().filter(|entry| !entry.contact.destroyed);
+        let mut seen: Vec<f64> = alive.map(|entry| catalogue[entry.contact.platform].signature).collect();
+        seen.sort_by(f64::total_cmp);
+        let (centre, near_m) = (area.shape.centre(), radius_m(&area.shape) + 500.0);
+        let reports =
+            order.enemy.iter().filter(|report| report.at.shape.centre().distance_m(centre) < near_m);
+        let reported = reports.max_by_key(|report| report.count).map(|report| report.platform);
+        let dead = enemy.first().map(|entry| entry.contact.platform);
+        let expected = reported.or(dead).map(|platform| catalogue[platform].signature);
+        let any = catalogue.platforms.iter().map(|platform| platform.signature).filter(|_| faintest);
+        seen.get(seen.len() / 2).copied().or(expected).unwrap_or_else(|| any.fold(0.9, f64::min)).min(1.0)
     }
 }

@@ -77,7 +77,9 @@ impl Crew {
             contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
         if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground) {
             let mut areas = briefing.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape));
-            if areas.any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
+            if self.ledger.get(contact.id).is_some()
+                || areas
+                    .any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
             {
                 self.ledger.record(believed, now_s);
             }

@@ -14,6 +14,8 @@ const REPEAT_S: f64 = 6.0;
 const QUIET_S: f64 = 200.0;
 /// A unit that has not answered for this long, which is time for a few successions, is given up.
 const GIVE_UP_S: f64 = 240.0;
+/// One that has not set out is called for longer, since nothing suggests that it is lost.
+const GIVE_UP_UNBEGUN_S: f64 = 900.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Assignment {
@@ -83,7 +85,8 @@ impl Assignment {
     /// False once it is over, and while it waits for the operator or for other companies.
     pub fn is_live(&self) -> bool {
         let cleared = self.released && (self.approved || self.ruling.is_some()) && !self.contested;
-        !self.is_over() && (self.backbrief().is_none() || cleared || self.ruling == Some(false))
+        !self.is_over()
+            && (self.backbrief().is_none() || cleared || (self.ruling.is_some() && !self.contested))
     }
 
     pub fn backbrief(&self) -> Option<&Backbrief> {
@@ -166,9 +169,10 @@ impl Assignment {
         if !wants_word || now_s - self.sent_s < pause_s {
             return;
         }
-        self.given_up = now_s - *self.calling_since_s.get_or_insert(now_s) > GIVE_UP_S;
+        let patience_s = if self.executing { GIVE_UP_S } else { GIVE_UP_UNBEGUN_S };
+        self.given_up = now_s - self.calling_since_s.get_or_insert(now_s).max(self.start_s) > patience_s;
         if self.given_up {
-            let reason = format!("{} has not answered for {GIVE_UP_S} s", self.tasking.order.to);
+            let reason = format!("{} has not answered for {patience_s} s", self.tasking.order.to);
             out.notes.push(Note::OrderGivenUp { order, reason });
         } else {
             self.send(true, now_s, out);

@@ -26,13 +26,35 @@ pub(super) struct Battalion {
     concluded: bool,
 }
 
+fn is_attack(task: &Task) -> bool {
+    matches!(task, Task::AttackByFire { .. })
+}
+
+fn attacks(part: &Assignment) -> impl Iterator<Item = &Task> {
+    part.tasking.order.tasks.iter().filter(|task| is_attack(task))
+}
+
+/// Gives an attack that its company has refused to the one with the least to do, and says so.
+fn deal_again(parts: &mut [Assignment]) -> Option<String> {
+    let is_willing = |part: &&Assignment| !part.is_over();
+    let is_left =
+        |task: &&Task| !parts.iter().filter(is_willing).any(|part| attacks(part).any(|own| own == *task));
+    let (refuser, attack) = parts
+        .iter()
+        .find_map(|part| Some((part.tasking.order.to.clone(), attacks(part).find(is_left)?.clone())))?;
+    let taker = parts.iter_mut().filter(|part| !part.is_over()).min_by_key(|part| attacks(part).count())?;
+    let order = &mut taker.change().order;
+    order.tasks.insert(order.tasks.iter().rposition(is_attack).map_or(0, |last| last + 1), attack);
+    Some(format!("{refuser} cannot make its attack, so {} is to make it", order.to))
+}
+
 /// Every company makes the moves, and the attacks are dealt out. Each gets a net of its own.
 pub(super) fn divide(order: &Order) -> Vec<Order> {
     let companies = order.units().count();
     if companies < 2 {
         return vec![order.clone()];
     }
-    let is_attack = |task: &Task| matches!(task, Task::AttackByFire { .. });
+
     let hands = order.tasks.iter().filter(|task| is_attack(task)).count().clamp(1, companies);
     let part = |(company, unit): (usize, &str)| {
         let mut turns = (0..hands).cycle();
@@ -85,6 +107,13 @@ impl Battalion {
     }
 
     fn negotiate(&mut self, parts: &mut [Assignment], out: &mut Outbox) {
+        if let Some(text) = deal_again(parts) {
+            return out.notes.push(Note::Negotiation {
+                order: self.order.id.clone(),
+                round: self.round + 1,
+                text,
+            });
+        }
         self.round += 1;
         let mut plans: Vec<_> =
             parts.iter().enumerate().filter_map(|(at, part)| Company::of(at, part)).collect();
@@ -210,10 +239,10 @@ fn share_targets(plans: &mut [Company]) -> Vec<String> {
 
 /// Companies with the same attacks count the same enemy, so one that has seen it destroyed speaks for all.
 fn report_for(part: &Assignment, parts: &[Assignment]) -> Option<String> {
-    let tasks = &part.tasking.order.tasks;
-    tasks.iter().find(|task| matches!(task, Task::AttackByFire { .. }))?;
+    attacks(part).next()?;
+    let covers = |other: &Assignment| attacks(part).all(|task| attacks(other).any(|theirs| theirs == task));
     parts.iter().find_map(|other| match other.conclusion()? {
-        (Outcome::Achieved, reason) if other.tasking.order.tasks == *tasks => {
+        (Outcome::Achieved, reason) if covers(other) => {
             Some(format!("{} reports {reason}", other.tasking.order.to))
         }
         _ => None,

@@ -32,6 +32,8 @@ pub struct Route {
     pub to: String,
     pub points: Vec<LatLon>,
     pub speed_mps: f64,
+    /// With what the slopes and the ceilings cost.
+    pub expected_s: f64,
     pub mode: FlightMode,
     pub limits: Limits,
     pub is_ordered: bool,
@@ -67,6 +69,8 @@ pub struct Position {
     pub posts: Vec<Post>,
     /// How many it was laid out for.
     pub strength: usize,
+    /// Its ways cannot help touching a closed area.
+    pub crosses_closed: bool,
     pub accepts: Vec<Danger>,
     pub why: String,
 }
@@ -107,6 +111,12 @@ pub fn height_agl_m(mode: FlightMode) -> f64 {
         FlightMode::LowLevel => 55.0,
         FlightMode::Contour => 24.0,
         FlightMode::NapOfTheEarth => 10.0,
+    }
+}
+
+impl Position {
+    pub fn ways(&self) -> impl Iterator<Item = &[LatLon]> {
+        self.posts.iter().flat_map(|post| [&post.way_in[..], &post.way_out[..]])
     }
 }
 

@@ -110,7 +110,9 @@ impl Ledger {
             reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
         let reported = reports.clone().map(|report| report.count as usize).sum::<usize>();
         let outside_m = |entry: &Entry| entry.outside_m(area);
-        let near = self.entries.values().filter(|entry| outside_m(entry) <= SEARCH_M + FRINGE_M);
+        // Those who were reported are known by their type, even when they have driven farther.
+        let farthest_m = if reported > 0 { 2.0 * SEARCH_M } else { SEARCH_M + FRINGE_M };
+        let near = self.entries.values().filter(|entry| outside_m(entry) <= farthest_m);
         let (mut enemy, mut strays): (Vec<_>, Vec<_>) = near.partition(|entry| outside_m(entry) <= FRINGE_M);
         if reported > 0 {
             strays.retain(|entry| reports.clone().any(|report| report.platform == entry.contact.platform));

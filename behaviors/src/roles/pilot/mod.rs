@@ -15,6 +15,7 @@ use super::mission::{Activity, Duty, StepKey};
 use super::situation::{Situation, approach};
 use crate::reasoning::agent::{Desires, Operator, Progress};
 use battle::Look;
+pub use reflexes::contouring_mps;
 
 pub const HOVER_AGL_M: f64 = 6.0;
 pub const CREEP_MPS: f64 = 24.0;

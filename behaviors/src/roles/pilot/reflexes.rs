@@ -1,6 +1,6 @@
 //! What a pilot does without thinking: keep clear of other aircraft, of fire, of the ground and of airspace limits.
 
-use sortie_ops_orders::{FlightMode, Limits, MeasureKind};
+use sortie_ops_orders::{FlightMode, Limits, MeasureKind, Mobility};
 use sortie_terrain::Offset;
 
 use super::{Beliefs, HOVER_AGL_M, Height, Wish};
@@ -90,6 +90,11 @@ fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
     }
 }
 
+/// How fast the ground may rise or fall under an aircraft that has this much room above it.
+pub fn contouring_mps(room_m: f64, mobility: &Mobility) -> f64 {
+    (room_m / 12.0).max(2.0).min(0.75 * mobility.descent_mps)
+}
+
 /// The controls, and whether the ground ahead made it slow down hard.
 fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     const RESPONSE_S: f64 = 1.6;
@@ -148,11 +153,14 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     }
     if ceiling_m < f64::MAX {
         // Under a ceiling it goes no faster than it can follow the ground, down as well as up.
-        let slopes = [1.0, 2.0, 3.0, 5.0, 7.0].into_iter().filter_map(|seconds| {
-            Some((ground_ahead(seconds + 1.0)? - ground_ahead(seconds)?).abs() / speed_mps.max(1.0))
-        });
-        let rate_mps = ((ceiling_m - floor_m) / 10.0).clamp(2.0, 0.6 * mobility.descent_mps);
-        limit_mps = limit_mps.min(rate_mps / slopes.fold(1e-3, f64::max));
+        let ground = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0]
+            .map(|seconds| ground_ahead(seconds).unwrap_or(own.ground_msl_m));
+        let relief_m = ground.iter().map(|height_m| (height_m - own.ground_msl_m).abs()).fold(0.0, f64::max);
+        if relief_m > 0.15 * (ceiling_m - floor_m) {
+            let steepest = ground.windows(2).map(|pair| (pair[1] - pair[0]).abs()).fold(1e-3, f64::max)
+                / speed_mps.max(1.0);
+            limit_mps = limit_mps.min(contouring_mps(ceiling_m - floor_m, &mobility) / steepest);
+        }
     }
     let steering = Steering { velocity: wish.velocity.cap_magnitude(limit_mps), climb_mps, face: wish.face };
     (steering, limit_mps < 0.6 * speed_mps.min(wish.velocity.norm()) && speed_mps > 15.0)
