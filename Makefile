@@ -93,11 +93,11 @@ bench-terrain:
 # A thousand seeded missions against the checker. It needs the real tiles for its variety.
 .PHONY: campaign measure
 campaign: build-packages
-	cargo run --release --locked -p sortie-tests --bin campaign -- $(ARGS)
+	@cargo run --release --locked --quiet -p sortie-tests --bin campaign -- $(ARGS)
 
 # The tables of docs/crews.md and docs/commanders.md.
 measure: build-packages
-	for table in talk temperament perception planning; do \
+	for table in talk temperament perception "planning --seeds 50"; do \
 		cargo run --release --locked --quiet -p sortie-tests --bin measure -- $$table || exit; \
 	done
 

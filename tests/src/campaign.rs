@@ -40,6 +40,8 @@ pub fn theatres() -> Vec<Theatre> {
 pub enum Kind {
     /// Any order, with any faults and surprises.
     Faults,
+    /// The same, with other companies, crews, weather and airspace, and the rest of the umpire's actions.
+    Wild,
     /// A full order, with nothing amiss.
     Plain,
     /// Only an engagement area, with air defence on the way.
@@ -78,7 +80,51 @@ fn lay_out(terrain: &Terrain, chance: &mut Pcg32) -> (LatLon, Offset) {
     fitting.next().unwrap()
 }
 
+fn pick<'a>(choices: &[&'a str], chance: &mut Pcg32) -> &'a str {
+    choices[chance.random_range(0..choices.len())]
+}
+
+fn make_wild(mission: Mission, home: LatLon, way: Offset, chance: &mut Pcg32) -> Mission {
+    let company = format!(
+        r#"type="{}" count="{}""#,
+        pick(&["AH-64A", "AH-64D", "AH-1W"], chance),
+        chance.random_range(8..=14)
+    );
+    let crew = pick(
+        &["", "", "", r#"commitment="blind""#, r#"commitment="single-minded""#, r#"fatigue="90%""#],
+        chance,
+    );
+    let (speed, mode) =
+        (chance.random_range(60..=145), pick(&["low-level", "contour", "nap-of-the-earth"], chance));
+    let (wind, from, light) =
+        (chance.random_range(0..25), chance.random_range(0..360), pick(&["day", "night"], chance));
+    let mut more =
+        format!(r#"<environment wind="{wind} kt" wind-from="{from} deg" light="{light}"/><umpire>"#);
+    let on_the_way = |chance: &mut Pcg32| home.moved(way * chance.random_range(0.15..0.6));
+    for _ in 0..chance.random_range(0..4) {
+        let (time_s, member) = (chance.random_range(0..1200), chance.random_range(1..=8));
+        let action = pick(&["revive", "revive", "remove", "disarm", "resupply", "move"], chance);
+        let to = if action == "move" { format!(r#" to="{}""#, on_the_way(chance)) } else { String::new() };
+        write!(more, r#"<{action} time="{time_s} s" entity="A CO/{member}"{to}/>"#).unwrap();
+    }
+    let area = match pick(&["", "", "closed", r#"floor="80 m""#, r#"ceiling="80 m""#], chance) {
+        "" => String::new(),
+        "closed" => format!(r#"<closed-area name="X" at="{}" radius="800 m"/>"#, home.moved(way * 0.25)),
+        limit => format!(r#"<area name="X" at="{}" radius="1500 m" {limit}/>"#, on_the_way(chance)),
+    };
+    let talk = pick(&["selective", "selective", "silence", "everything"], chance);
+    let mut wild = mission
+        .edit(r#"<platform type="AH-64D" count="8""#, &format!("<crew {crew}/><platform {company}"))
+        .edit("<signal", &format!(r#"<signal talk="{talk}""#))
+        .edit("<overlay>", &format!("<overlay>{area}"))
+        .with(&(more + "</umpire>"));
+    wild.xml =
+        wild.xml.replace(r#"speed="100 kt" mode="contour""#, &format!(r#"speed="{speed} kt" mode="{mode}""#));
+    wild
+}
+
 pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
+    let (is_wild, kind) = if kind == Kind::Wild { (true, Kind::Faults) } else { (false, kind) };
     let (Theatre { source, terrain }, chance) =
         (&theatres[seed as usize % theatres.len()], &mut Pcg32::seed_from_u64(seed));
     let (home, way) = lay_out(terrain, chance);
@@ -178,5 +224,6 @@ pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
             .unwrap();
         }
     }
-    Sortie { mission: Mission::new(xml + "  </umpire>\n</scenario>\n", terrain.clone()).seed(seed), is_light }
+    let mission = Mission::new(xml + "  </umpire>\n</scenario>\n", terrain.clone()).seed(seed);
+    Sortie { mission: if is_wild { make_wild(mission, home, way, chance) } else { mission }, is_light }
 }

@@ -30,6 +30,8 @@ pub struct Checker {
     attacks: Vec<Attack>,
     /// Where each helicopter has been since when.
     lingering: Vec<(LatLon, f64)>,
+    /// Those whom the umpire has put somewhere after their work was done.
+    displaced: Vec<String>,
     /// The first of each kind.
     faults: BTreeMap<&'static str, String>,
 }
@@ -56,6 +58,7 @@ impl Checker {
             hostility: scenario.hostility.clone(),
             attacks: attacks.collect(),
             lingering: Vec::new(),
+            displaced: Vec::new(),
             faults: BTreeMap::new(),
         }
     }
@@ -78,6 +81,11 @@ impl Checker {
                 if forces.is_some_and(|(one, other)| !self.hostility.between(one, other)) {
                     self.fault("fratricide", world, format!("{name} fired on {target}"));
                 }
+            }
+            What::Umpire { action: "move" }
+                if world.entity(name).is_some_and(|(body, crew)| body.landed && !crew.is_busy()) =>
+            {
+                self.displaced.push(name.into())
             }
             What::Frago { order, .. } => self.attacks.retain(|attack| attack.order != *order),
             What::Note(Note::OrderEnded { order, outcome, reason, .. })
@@ -151,7 +159,11 @@ impl Checker {
             world.bodies().iter().filter(|body| body.class == Class::Helicopter && body.is_alive());
         for body in helicopters {
             let must_return = self.attacks.iter().any(|attack| body.name.starts_with(&attack.unit));
-            if must_return && body.at.place.distance_m(body.home) > 150.0 && body.fuel > 0.0 {
+            if must_return
+                && !self.displaced.iter().any(|name| **name == *body.name)
+                && body.at.place.distance_m(body.home) > 150.0
+                && body.fuel > 0.0
+            {
                 self.fault("not home", world, explain(body, world));
             }
         }

@@ -49,10 +49,13 @@ fn main() -> ExitCode {
     let results: Vec<_> = (args.first..args.first + args.count).into_par_iter().map(fly).collect();
     for (label, light) in [("light faults", true), ("heavy faults", false)] {
         let runs: Vec<_> = results.iter().filter(|run| run.0 == light).collect();
+        if runs.is_empty() {
+            continue;
+        }
         let mut outcomes = BTreeMap::<_, usize>::new();
         runs.iter().for_each(|run| *outcomes.entry(run.1.to_string()).or_default() += 1);
         let cheap = runs.iter().filter(|run| run.1 == Outcome::Achieved && run.2 <= 2).count();
-        let minutes = runs.iter().map(|run| run.4 / 60.0).sum::<f64>() / runs.len().max(1) as f64;
+        let minutes = runs.iter().map(|run| run.4 / 60.0).sum::<f64>() / runs.len() as f64;
         println!(
             "{label}: {} missions, {outcomes:?}; {cheap} achieved with at most two losses; {minutes:.0} min on average",
             runs.len()

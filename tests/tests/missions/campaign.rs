@@ -18,6 +18,12 @@ fn missions_with_random_faults_end_well() {
 }
 
 #[test]
+fn other_companies_crews_weather_and_airspace_end_well_too() {
+    let theatres = theatres();
+    (1..=40).into_par_iter().for_each(|seed| drop(sortie(seed, Kind::Wild, &theatres).mission.run()));
+}
+
+#[test]
 fn the_geotiff_of_the_demo_is_the_same_ground() {
     let mut atlas =
         Atlas::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/../terrain/data/jacksboro.tif").into()], false)

@@ -170,7 +170,8 @@ fn describe(
             backbrief.stands.extend(holding.into_iter().chain([stand]));
             let exposed = briefing.march.len() - covered;
             risks.extend(
-                (exposed > 0).then(|| format!("{exposed} of the posts in {} have no cover", position.name)),
+                (exposed > 0)
+                    .then(|| format!("there is no cover at {exposed} of the posts in {}", position.name)),
             );
             risks.extend(
                 (!position.accepts.is_empty()).then(|| format!("the enemy can fire on {}", position.name)),
