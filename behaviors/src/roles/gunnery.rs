@@ -55,6 +55,12 @@ impl Situation<'_> {
         let spots = &self.percepts.spots;
         let offered = spots.iter().filter(|spot| spot.is_offered).map(|spot| (spot.target, true));
         let seen = self.picture.live_enemies().filter(|track| track.seen_within(FRESH_S, self.now_s));
+        // While the engagement area has targets, no ammunition goes on what merely stands near it.
+        let area = self.duty.and_then(|duty| duty.area()).filter(|area| {
+            let mut ids = self.picture.live_enemies().map(|track| track.contact.id);
+            fire == Fire::AtWill
+                && ids.any(|id| self.ledger.belongs_to(id, area) && !self.ledger.is_immune(id))
+        });
         let mut sights = Sights::Empty;
         let mut best: Option<(f64, Aim)> = None;
         for (target, lased) in seen.map(|track| (track.contact, false)).chain(offered) {
@@ -63,6 +69,11 @@ impl Situation<'_> {
             let least_chance = match fire {
                 Fire::SelfDefence if !threatens && !lased => continue,
                 Fire::SelfDefence | Fire::AtWill if threatens => 0.05,
+                Fire::AtWill
+                    if !lased && area.is_some_and(|area| !self.ledger.belongs_to(target.id, area)) =>
+                {
+                    continue;
+                }
                 Fire::SelfDefence | Fire::AtWill => 0.15,
                 Fire::Free => 1e-3,
             };

@@ -65,6 +65,14 @@ fn an_enemy_met_on_the_way_is_destroyed_when_the_order_says_so() {
 }
 
 #[test]
+fn missiles_go_into_the_engagement_area_and_not_at_the_host_around_it() {
+    let host = enemy("HOST", HORNET.moved(Offset::new(-2100.0, 600.0)), "T-72", 150);
+    let run = Mission::deep_attack().over(Terrain::flat()).with(&host).run();
+    assert_eq!(run.outcome(), Outcome::Achieved, "{}", run.reason());
+    assert!(run.unit("HOST").lost < run.unit("TANK CO").lost);
+}
+
+#[test]
 fn neutrals_and_allies_are_never_fired_on() {
     let bystanders = enemy("BUS", HORNET, "T-72", 4).replace(r#"side="opposing""#, r#"side="neutral""#);
     let allies = enemy("ALLY", HORNET, "T-72", 4).replace(r#"side="opposing""#, r#"id="5""#);

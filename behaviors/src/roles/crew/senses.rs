@@ -59,11 +59,23 @@ impl Crew {
             self.watch_mates(now_s, percepts);
         }
         let aim = self.controls.aim.map(|aim| aim.target);
+        let area =
+            self.plan().and_then(|(briefing, step)| briefing.goals.get(briefing.steps[step].goal)?.attack());
+        let area = area
+            .filter(|_| self.picture.is_full())
+            .map(|(area, _)| (area.shape.centre(), area.shape.radius_m()));
         self.picture.trim(|track: &Track| match track.is_live_enemy() {
             _ if aim == Some(track.contact.id) => 1e6,
             true => {
-                3.0 * catalogue.reach_m(track.contact.platform, flies)
-                    - own.distance_m(track.contact.at.place)
+                let (at, reach_m) =
+                    (track.contact.at.place, catalogue.reach_m(track.contact.platform, flies));
+                let (distance_m, is_target) = (
+                    own.distance_m(at),
+                    area.is_some_and(|(centre, radius_m)| centre.distance_m(at) < radius_m),
+                );
+                // A threat is kept before a target, and a target before the rest.
+                let standing = if distance_m < reach_m { 2e4 } else { 1e4 * f64::from(u8::from(is_target)) };
+                standing + 3.0 * reach_m - distance_m
             }
             false => -1e6 - (now_s - track.known_s),
         });

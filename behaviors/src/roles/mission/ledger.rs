@@ -85,6 +85,11 @@ impl Ledger {
         self.entries.get(&id)
     }
 
+    /// Whether an enemy is in an area, or was when it was first seen.
+    pub fn belongs_to(&self, id: ContactId, area: &Measure) -> bool {
+        self.get(id).is_some_and(|entry| entry.outside_m(area) <= FRINGE_M)
+    }
+
     pub fn record_survival(&mut self, target: ContactId, by: Rank, missiles: u8) {
         let shooters = self.survived.entry(target).or_default();
         shooters.retain(|&(rank, _)| rank != by);
