@@ -161,10 +161,6 @@ impl World {
         Some((&self.bodies[at], &self.seats[at].crew))
     }
 
-    pub fn remote_count(&self) -> usize {
-        self.remotes.count()
-    }
-
     /// Where there must be terrain soon.
     pub fn places_on_the_move(&self) -> impl Iterator<Item = LatLon> {
         self.bodies.iter().filter(|body| body.velocity.norm_squared() > 0.0).map(|body| body.at.place)

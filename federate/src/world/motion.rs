@@ -144,10 +144,14 @@ impl Body {
             return None;
         }
         let gently = self.velocity.norm() < TOUCHDOWN_MPS && self.climb_mps > -TOUCHDOWN_MPS;
-        (self.at.height_msl_m, self.landed, self.up) = (self.ground_msl_m, true, Vector3::z());
-        self.halt();
+        self.settle();
         self.serviced_s = (self.at.place.distance_m(self.home) < HOME_M).then_some(now_s + TURNROUND_S);
         Some(if gently { Change::Landed } else { Change::Crashed })
+    }
+
+    fn settle(&mut self) {
+        (self.at.height_msl_m, self.landed, self.up) = (self.ground_msl_m, true, Vector3::z());
+        self.halt();
     }
 
     fn wing(&mut self, mobility: &Mobility, terrain: &Terrain) {
@@ -242,8 +246,7 @@ impl Body {
             self.climb_mps += self.acceleration.z * TICK_S;
             self.coast(terrain);
             if self.at.height_msl_m <= self.ground_msl_m {
-                (self.at.height_msl_m, self.landed, self.up) = (self.ground_msl_m, true, Vector3::z());
-                self.halt();
+                self.settle();
             }
         }
     }

@@ -30,10 +30,6 @@ pub struct Remotes {
 }
 
 impl Remotes {
-    pub fn count(&self) -> usize {
-        self.by_id.len()
-    }
-
     pub fn slots(&self) -> u32 {
         self.slots.len() as u32
     }

@@ -44,10 +44,6 @@ impl Domain {
         self.0.predicates.entry(name).map(|(name, predicate)| self.signature(name, &predicate.parameters))
     }
 
-    pub fn has_type(&self, name: &str) -> bool {
-        self.0.types.find(name).is_some()
-    }
-
     fn signature<'a>(&'a self, name: &'a str, parameters: &[Parameter]) -> Signature<'a> {
         Signature { name, parameters: parameters.iter().map(|p| self.0.types.name(p.kind)).collect() }
     }

@@ -29,12 +29,13 @@ impl Commander {
         let tasking =
             self.tasking.clone().filter(|it| self.execute && it.order.id == briefing.tasking.order.id);
         let tasking = tasking.unwrap_or_else(|| briefing.tasking.clone());
-        let verdict = team.monitor(&step.operator(), now_s);
+        let operator = step.operator();
+        let verdict = team.monitor(&operator, now_s);
         let attack = briefing.goals.get(step.goal).filter(|goal| goal.ended.is_none()).and_then(Goal::attack);
+        let score = attack.map(|(area, share)| (post.ledger.tally(area, &tasking.order, catalogue), share));
         let engaging = matches!(step.activity, Activity::Engage(_));
-        let has_looked = engaging && now_s - team.deadline_s(&step.operator()).0 > LOOK_S;
-        let is_met = attack.is_some_and(|(area, share)| {
-            let tally = post.ledger.tally(area, &tasking.order, catalogue);
+        let has_looked = engaging && now_s - team.deadline_s(&operator).0 > LOOK_S;
+        let is_met = score.is_some_and(|(tally, share)| {
             tally.meets(share) && (tally.reported > 0 || (has_looked && tally.inside > 0))
         });
         let needs_thought = engaging || matches!(step.activity, Activity::Scout(_));
@@ -83,10 +84,9 @@ impl Commander {
             goals::call_off(&mut goals, why, is_work, post.flies(), now_s);
             why
         } else if estimate.armed.is_empty() && any(&goals, is_attack) && !is_met {
-            let tally =
-                attack.map(|(area, _)| post.ledger.tally(area, &tasking.order, catalogue).words() + ", and ");
+            let tally = score.map(|(tally, _)| tally.words() + ", and ");
             let why = format!("{}nobody has ammunition left", tally.unwrap_or_default());
-            goals::call_off(&mut goals, &why, |goal| !goal.is_return(), post.flies(), now_s);
+            goals::call_off(&mut goals, &why, is_work, post.flies(), now_s);
             "nobody has ammunition left"
         } else if !estimate.armed.is_empty()
             && goals::attack_on_contact(&mut goals, &grounded, post.own.at.place, now_s)
