@@ -1,10 +1,13 @@
 //! Every platform's and weapon's figures. All of them are notional.
 
+mod deck;
 mod file;
 mod lookup;
 mod rules;
 
 use serde::{Deserialize, Serialize};
+
+pub use deck::Deck;
 
 /// `Catalogue::default()` is the built-in one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +55,11 @@ pub struct Platform {
     pub sensor: Sensor,
     #[serde(default)]
     pub loads: Vec<Load>,
+    /// For troops, in a helicopter.
+    #[serde(default)]
+    pub seats: u16,
+    #[serde(default)]
+    pub deck: Option<Deck>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -22,6 +22,7 @@
 //! ```
 
 mod catalogue;
+mod lift;
 mod native;
 mod order;
 mod reading;
@@ -30,7 +31,8 @@ mod shape;
 mod text;
 
 pub use catalogue::*;
+pub use lift::Lift;
 pub use order::*;
-pub use reading::{Aboard, Reading, RemoteUnit};
+pub use reading::Reading;
 pub use scenario::*;
 pub use text::{Mistake, Problem, Problems, Spot, quantity};

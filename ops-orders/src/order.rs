@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
 use crate::text::spelling::name_key;
-use crate::{Moment, PlatformId};
+use crate::{Lift, Moment, PlatformId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
@@ -110,6 +110,7 @@ pub enum Task {
         into: Measure,
         until: f64,
     },
+    Lift(Box<Lift>),
     Return {
         route: Option<Measure>,
         pace: Pace,
@@ -125,23 +126,24 @@ pub enum Task {
 impl Task {
     /// The control measures that the task names, in the order in which it comes to them.
     pub fn measures(&self) -> impl Iterator<Item = &Measure> {
-        let measures = match self {
-            Task::Move { route, to, .. } => [route.as_ref(), to.as_ref()],
-            Task::AttackByFire { from, into, .. } => [from.as_ref(), Some(into)],
-            Task::Return { route, .. } => [route.as_ref(), None],
-            Task::Unsupported { .. } => [None, None],
+        let measures: Vec<_> = match self {
+            Task::Move { route, to, .. } => route.iter().chain(to).collect(),
+            Task::AttackByFire { from, into, .. } => from.iter().chain([into]).collect(),
+            Task::Lift(lift) => lift.measures().collect(),
+            Task::Return { route, .. } => route.iter().collect(),
+            Task::Unsupported { .. } => Vec::new(),
         };
-        measures.into_iter().flatten()
+        measures.into_iter()
     }
 
-    fn measures_mut(&mut self) -> impl Iterator<Item = &mut Measure> {
-        let measures = match self {
-            Task::Move { route, to, .. } => [route.as_mut(), to.as_mut()],
-            Task::AttackByFire { from, into, .. } => [from.as_mut(), Some(into)],
-            Task::Return { route, .. } => [route.as_mut(), None],
-            Task::Unsupported { .. } => [None, None],
-        };
-        measures.into_iter().flatten()
+    fn measures_mut(&mut self) -> Vec<&mut Measure> {
+        match self {
+            Task::Move { route, to, .. } => route.iter_mut().chain(to).collect(),
+            Task::AttackByFire { from, into, .. } => from.iter_mut().chain([into]).collect(),
+            Task::Lift(lift) => lift.measures_mut().collect(),
+            Task::Return { route, .. } => route.iter_mut().collect(),
+            Task::Unsupported { .. } => Vec::new(),
+        }
     }
 }
 

@@ -6,15 +6,12 @@ use sortie_terrain::LatLon;
 
 use crate::native;
 use crate::text::{Log, Mistake, Problem, Problems, Source, Spot};
-use crate::{Force, Order, Scenario};
+use crate::{Order, Scenario};
 
 /// What was understood of some files.
 #[derive(Clone, Debug, Default)]
 pub struct Reading {
     pub scenario: Scenario,
-    /// Other simulators' units, which are not among the scenario's own.
-    pub remote_units: Vec<RemoteUnit>,
-    pub aboard: Vec<Aboard>,
     /// Doubts that don't stop a run.
     pub notes: Vec<Problem>,
     /// Where each of the terrain's paths is named.
@@ -22,22 +19,6 @@ pub struct Reading {
     /// There was no scenario, so the units that the orders name could not be checked.
     pub orders_only: bool,
     pub(crate) places: Vec<(LatLon, Spot)>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct RemoteUnit {
-    pub name: String,
-    pub force: Force,
-    /// A marking, or `site:application:entity`.
-    pub remote: String,
-}
-
-/// A unit that starts aboard another. In the scenario it has its carrier's place.
-#[derive(Clone, Debug)]
-pub struct Aboard {
-    pub unit: String,
-    pub carrier: String,
-    pub spot: Spot,
 }
 
 impl Reading {
@@ -107,17 +88,12 @@ impl Reading {
 
     /// Refuses what can be read and listed, but not simulated.
     pub fn check_runnable(&self) -> Result<(), Problems> {
-        let mut log = Log::default();
         if self.orders_only {
             let mistake =
                 Mistake::new("an order cannot run alone", "name a scenario, and give the order with --order");
             return Err(Problem::new(None, mistake).into());
         }
-        for Aboard { unit, carrier, spot } in &self.aboard {
-            let cause = format!("{unit} cannot start aboard {carrier}: that is not supported in a run");
-            log.add(spot, cause, "give it a place on land with at=\"lat,lon\"");
-        }
-        log.finish()
+        Ok(())
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Scenario {
     pub agreement: Agreement,
     pub nets: Vec<Net>,
     pub units: Vec<Unit>,
+    /// Other simulators' units, which are not among the scenario's own.
+    pub remote_units: Vec<RemoteUnit>,
     pub orders: Vec<Order>,
     /// What the umpire and the operator do, in the order written.
     pub script: Vec<(Moment, Action)>,
@@ -170,11 +172,22 @@ pub struct Net {
 pub struct Unit {
     pub name: String,
     pub force: Force,
+    /// Aboard, it is the carrier's place, which for another simulator's ship is not known.
     pub at: LatLon,
+    /// The name of the unit that carries it at the start.
+    pub aboard: Option<String>,
     /// Zero leaves the spread to the unit's size.
     pub radius_m: f64,
     pub crew: Crew,
     pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemoteUnit {
+    pub name: String,
+    pub force: Force,
+    /// A marking, or `site:application:entity`.
+    pub remote: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -113,7 +113,8 @@ impl Order {
 impl Scenario {
     /// Every place that the scenario names. Some come more than once.
     pub fn places(&self) -> Vec<LatLon> {
-        let mut places: Vec<LatLon> = self.all_units().map(|unit| unit.at).collect();
+        let mut places: Vec<LatLon> =
+            self.all_units().filter(|unit| unit.aboard.is_none()).map(|unit| unit.at).collect();
         places.extend(self.orders.iter().flat_map(Order::places));
         for (_, action) in &self.script {
             match action {

@@ -27,7 +27,7 @@ impl Platform {
         let to_move = least_if(self.class.flies() || mobility.top_speed_mps > 0.0);
         let is_aeroplane = self.class == Class::Aeroplane;
         let slowest = if is_aeroplane { mobility.cruise_mps.max(ABOVE_ZERO) } else { 0.0 };
-        vec![
+        let mut rules = vec![
             rule("signature", self.signature, ABOVE_ZERO, 100.0),
             rule("mobility.top_speed_mps", mobility.top_speed_mps, to_fly, FASTEST_MPS),
             rule("mobility.cruise_mps", mobility.cruise_mps, to_move, mobility.top_speed_mps.max(to_move)),
@@ -41,7 +41,17 @@ impl Platform {
             rule("sensor.range_m", sensor.range_m, 0.0, FARTHEST_M),
             rule("sensor.field_of_view_deg", sensor.field_of_view_deg, ABOVE_ZERO, 360.0),
             rule("sensor.height_m", sensor.height_m, 0.0, 200.0),
-        ]
+            rule("seats", self.seats.into(), 0.0, if self.class == Class::Helicopter { 500.0 } else { 0.0 }),
+        ];
+        rules.extend(self.deck.into_iter().flat_map(|deck| {
+            [
+                rule("deck.length_m", deck.length_m, 15.0, 400.0),
+                rule("deck.width_m", deck.width_m, 15.0, 80.0),
+                rule("deck.height_m", deck.height_m, 1.0, 30.0),
+                rule("deck.launch_interval_s", deck.launch_interval_s, 1.0, 300.0),
+            ]
+        }));
+        rules
     }
 }
 

@@ -119,9 +119,10 @@ pub const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holdin
 pub const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
     &SITUATION,
     &MISSION,
-    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &RETURN]),
+    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &RETURN]),
     &MOVE,
     &ATTACK,
+    &LIFT,
     &RETURN,
     &OVERLAY,
 ]);
@@ -131,6 +132,8 @@ const SITUATION: Form =
 const MISSION: Form = form("mission", &[], &[]).with_text().once();
 const MOVE: Form = form("move", &[], &["route", "to", "speed", "mode", "on-contact"]);
 const ATTACK: Form = form("attack-by-fire", &["into"], &["from", "until"]);
+const LIFT: Form =
+    form("lift", &["troops", "into"], &["escort", "from", "link-up", "route", "alternate", "speed", "mode"]);
 const RETURN: Form = form("return", &[], &["route", "speed", "mode", "on-contact"]);
 
 const fn target(name: &'static str) -> Form {
@@ -141,7 +144,7 @@ const EXECUTION: Form = form("execution", &[], &["start", "approval"]).once().ho
     &MOVE,
     &ATTACK,
     &RETURN,
-    &form("lift", &["troops", "into"], &["escort", "link-up", "route"]),
+    &LIFT,
     &form("survey", &[], &[]).holding(&[
         &target("hard-target"),
         &target("soft-target"),

@@ -5,6 +5,7 @@
 
 mod element;
 mod grammar;
+mod lift;
 mod order;
 mod overlay;
 mod roster;

@@ -6,7 +6,7 @@ use super::units::Known;
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{same_word, tidy};
 use crate::text::{Mistake, quantity};
-use crate::{EnemyReport, FlightMode, Frago, Measure, Member, OnContact, Order, Pace, Start, Talk, Task};
+use crate::{EnemyReport, FlightMode, Frago, Member, OnContact, Order, Pace, Start, Talk, Task};
 
 /// Who gives an order that doesn't say.
 const HEADQUARTERS: &str = "HQ";
@@ -24,7 +24,7 @@ impl<'e> Reader<'e> {
         let overlay = self.redraw(at, element);
         let tasks = element.children.iter().flat_map(|child| match child.name {
             "execution" => child.children.as_slice(),
-            "move" | "attack-by-fire" | "return" => std::slice::from_ref(child),
+            "move" | "attack-by-fire" | "lift" | "return" => std::slice::from_ref(child),
             _ => &[],
         });
         let reports = element.all("situation").flat_map(|situation| &situation.children);
@@ -32,7 +32,7 @@ impl<'e> Reader<'e> {
             self.lacks(element, "a change", "add tasks, an <overlay> or a <situation>");
         }
         self.within_order(at, |reader| {
-            let tasks = tasks.take(MOST_TASKS).filter_map(|task| reader.task(task, &to, unit)).collect();
+            let tasks = tasks.take(MOST_TASKS).flat_map(|task| reader.tasks_in(task, &to, unit)).collect();
             let enemy = reports.filter_map(|report| reader.enemy(report)).collect();
             Some(Frago { id: id?, order, enemy, tasks, overlay })
         })
@@ -149,7 +149,14 @@ impl<'e> Reader<'e> {
                 "split the order",
             );
         }
-        execution.children.iter().take(MOST_TASKS).filter_map(|task| self.task(task, name, unit)).collect()
+        execution.children.iter().take(MOST_TASKS).flat_map(|task| self.tasks_in(task, name, unit)).collect()
+    }
+
+    fn tasks_in(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Vec<Task> {
+        match element.name {
+            "lift" => self.lifts(element, name, unit).unwrap_or_default(),
+            _ => Vec::from_iter(self.task(element, name, unit)),
+        }
     }
 
     fn task(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Option<Task> {
@@ -178,21 +185,13 @@ impl<'e> Reader<'e> {
                 }
             }
             "return" => Task::Return { route, pace, on_contact },
-            "lift" => {
-                self.addressee(element.get("troops"));
-                self.addressee(element.get("escort"));
-                let stops = [self.area(element.get("link-up")), route, self.area(element.get("into"))];
-                let mut points: Vec<_> = stops.iter().flatten().flat_map(Measure::waypoints).collect();
-                points.dedup();
-                unsupported(points)
-            }
             _ => unsupported(
                 element.children.iter().filter_map(|target| self.target(target)).flatten().collect(),
             ),
         })
     }
 
-    fn pace(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Pace {
+    pub(super) fn pace(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Pace {
         let modes = [
             ("low-level", FlightMode::LowLevel),
             ("contour", FlightMode::Contour),

@@ -25,7 +25,7 @@ impl Reader<'_> {
     /// What the scenario states comes first, and the rest make way for it.
     pub(super) fn complete_roster(&mut self, mut drafts: Vec<Draft>) -> Vec<Unit> {
         let mut markings: BTreeSet<String> =
-            self.reading.remote_units.iter().map(|unit| unit.remote.clone()).collect();
+            self.reading.scenario.remote_units.iter().map(|unit| unit.remote.clone()).collect();
         let mut numbers = BTreeSet::new();
         for Draft { unit, element } in drafts.iter_mut().filter(|draft| !draft.unit.members.is_empty()) {
             if let Some(list) = element.get("markings") {

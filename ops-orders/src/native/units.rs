@@ -4,14 +4,12 @@ use std::collections::VecDeque;
 
 use super::roster::Draft;
 use super::settings::{LAST_FORCE_ID, SIDES};
-use super::{Element, Names, Reader, Value};
+use super::{Element, Reader, Value};
 use crate::text::{Mistake, quantity};
-use crate::{Aboard, Catalogue, Class, Commitment, Crew, Force, Member, Order, RemoteUnit, Unit};
+use crate::{Catalogue, Class, Commitment, Crew, Force, Member, Order, RemoteUnit, Unit};
 
 /// A unit is one body that talks on one net, however loosely it stands.
 const WIDEST_M: f64 = 100_000.0;
-/// Troops can be aboard an aircraft that is aboard a ship.
-const MOST_CARRIERS: usize = 4;
 
 /// What orders and the umpire need to know of a unit.
 #[derive(Clone, Copy, Default)]
@@ -81,7 +79,7 @@ impl Reader<'_> {
         for unit in scenario.all_units() {
             self.units.set(&unit.name, Known::of(unit, &scenario.catalogue));
         }
-        for unit in &self.reading.remote_units {
+        for unit in &scenario.remote_units {
             self.units.set(&unit.name, Known::remote());
         }
     }
@@ -184,7 +182,7 @@ impl Reader<'_> {
         }
         if let Some(name) = self.name(element.get("name").or(Some(remote))) {
             self.units.declare(&name, Known::remote(), "a unit named", &element.spot, &mut self.log);
-            self.reading.remote_units.push(RemoteUnit { name, force, remote: remote.text.clone() });
+            self.reading.scenario.remote_units.push(RemoteUnit { name, force, remote: remote.text.clone() });
         }
     }
 
@@ -210,6 +208,7 @@ impl Reader<'_> {
         let unit = Unit {
             force,
             at: element.get("at").and_then(|at| self.place(at)).unwrap_or_default(),
+            aboard: None,
             radius_m: self.parsed(element.get("radius"), radius).unwrap_or(0.0),
             crew: element.child("crew").map(|crew| self.crew(crew)).unwrap_or_default(),
             members: self.members(element, name.as_deref().unwrap_or_default(), room),
@@ -270,31 +269,6 @@ impl Reader<'_> {
                 .positive(element.get("reconsider"), quantity::seconds)
                 .unwrap_or(usual.reconsider_s),
             fatigue: self.parsed(element.get("fatigue"), quantity::share).unwrap_or(usual.fatigue),
-        }
-    }
-
-    /// Gives each unit that is aboard another its carrier's place.
-    fn embark(&mut self, drafts: &mut [Draft]) {
-        let mut indexes = Names::default();
-        drafts.iter().enumerate().for_each(|(at, draft)| indexes.set(&draft.unit.name, at));
-        let carrier_of = |draft: &Draft| Some(indexes.get(&draft.element.get("aboard")?.text)?.1);
-        for at in 0..drafts.len() {
-            let Some(aboard) = drafts[at].element.get("aboard") else { continue };
-            let Some((carrier, _)) = self.own_unit(aboard) else { continue };
-            let carriers = std::iter::successors(Some(at), |&at| carrier_of(&drafts[at]));
-            match carriers.take(MOST_CARRIERS).find(|&at| carrier_of(&drafts[at]).is_none()) {
-                Some(outermost) => drafts[at].unit.at = drafts[outermost].unit.at,
-                None => self.log.add(
-                    &aboard.spot,
-                    "these units are aboard each other",
-                    "give the carrier a place",
-                ),
-            }
-            self.reading.aboard.push(Aboard {
-                unit: drafts[at].unit.name.clone(),
-                carrier,
-                spot: aboard.spot.clone(),
-            });
         }
     }
 }

@@ -136,21 +136,41 @@ fn a_unit_that_the_umpire_adds_can_be_ordered_and_moved() {
 fn a_remote_unit_is_listed_but_is_not_ours() {
     let remote = r#"<force side="opposing"><unit name="THEIRS" remote="7:1:20"/></force>"#;
     let reading = extended(remote).unwrap();
-    assert_eq!((reading.remote_units[0].remote.as_str(), reading.scenario.units.len()), ("7:1:20", 2));
+    assert_eq!(
+        (reading.scenario.remote_units[0].remote.as_str(), reading.scenario.units.len()),
+        ("7:1:20", 2)
+    );
     let ordered =
         extended(&format!(r#"{remote}<opord id="X" to="THEIRS"><execution><return/></execution></opord>"#));
     assert_one_problem(ordered, "attack.xml:2", "is remote");
 }
 
 #[test]
-fn a_unit_aboard_a_ship_is_read_but_cannot_run() {
+fn a_unit_aboard_a_ship_has_its_name_and_its_place() {
     let reading = extended(
         r#"<force side="friendly"><unit name="HMM" aboard="ship"><platform type="CH-46E"/></unit>
         <unit name="SHIP" at="35,-122"><platform type="LHA"/></unit></force>"#,
     )
     .unwrap();
     assert_eq!(reading.scenario.units[0].at, LatLon::new(35.0, -122.0));
-    assert_one_problem(reading.check_runnable(), "attack.xml:2", "not supported");
+    assert_eq!(reading.scenario.units[0].aboard.as_deref(), Some("SHIP"));
+}
+
+#[test]
+fn a_unit_that_does_not_fit_its_carrier_is_refused() {
+    for (rider, count, carrier, cause) in [
+        ("CH-46E", 25, "LHA", "24 spots for 25 aircraft"),
+        ("infantry", 19, "CH-46E", "18 seats for 19 troops"),
+        ("T-72", 1, "CH-53E", "only troops fit"),
+        ("infantry", 1, "T-72", "no deck and no seats"),
+        ("MiG-21", 1, "LHA", "only helicopters, vehicles and troops"),
+    ] {
+        let reading = extended(&format!(
+            r#"<force side="friendly"><unit name="R" aboard="C"><platform type="{rider}" count="{count}"/></unit>
+            <unit name="C" at="35,-122"><platform type="{carrier}"/></unit></force>"#
+        ));
+        assert_one_problem(reading, "attack.xml:2", cause);
+    }
 }
 
 #[test]

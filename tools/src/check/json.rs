@@ -25,7 +25,7 @@ fn units(reading: &Reading) -> impl Iterator<Item = Value> {
             "markings": unit.members.iter().map(|member| member.marking.as_str()).collect::<Value>(),
         })
     });
-    let remote = reading.remote_units.iter();
+    let remote = reading.scenario.remote_units.iter();
     own.chain(remote.map(|unit| json!({"name": unit.name, "force": unit.force.0, "remote": unit.remote})))
 }
 
@@ -38,6 +38,7 @@ fn task(task: &Task) -> Value {
     match task {
         Task::Move { .. } => json!({"kind": "move", "points": points}),
         Task::AttackByFire { .. } => json!({"kind": "attack-by-fire", "points": points}),
+        Task::Lift(_) => json!({"kind": "lift", "points": points}),
         Task::Return { .. } => json!({"kind": "return", "points": points}),
         Task::Unsupported { name, .. } => json!({"kind": "unsupported", "name": name, "points": points}),
     }

@@ -1,6 +1,5 @@
 //! What was understood, in an operator's words.
 
-use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use sortie_ops_orders::quantity::KNOT_MPS;
@@ -14,17 +13,16 @@ pub fn describe(out: &mut impl Write, reading: &Reading, notes: &[String]) -> io
     if !reading.orders_only {
         setting(out, scenario)?;
         writeln!(out, "\nUnits")?;
-        let carriers: BTreeMap<_, _> =
-            reading.aboard.iter().map(|aboard| (&aboard.unit, &aboard.carrier)).collect();
         for unit in scenario.all_units() {
             let platforms = platform_counts(unit, &scenario.catalogue).into_iter();
             let platforms: Vec<_> = platforms.map(|(name, count)| format!("{count} {name}")).collect();
-            let place = carriers
-                .get(&unit.name)
+            let place = unit
+                .aboard
+                .as_ref()
                 .map_or(format!("at {:.5}", unit.at), |carrier| format!("aboard {carrier}"));
             writeln!(out, "  {} ({}): {} {place}", unit.name, side(unit.force), platforms.join(", "))?;
         }
-        for unit in &reading.remote_units {
+        for unit in &scenario.remote_units {
             writeln!(out, "  {} ({}): another simulator's {}", unit.name, side(unit.force), unit.remote)?;
         }
         writeln!(out)?;
@@ -126,6 +124,16 @@ fn task(task: &Task) -> String {
                 measure(into),
                 percent(*until)
             )
+        }
+        Task::Lift(lift) => {
+            let escort =
+                lift.escort.as_ref().map(|escort| format!(", escorted by {escort}")).unwrap_or_default();
+            let alternates: String =
+                lift.alternates.iter().map(|zone| format!(" or {}", measure(zone))).collect();
+            let way = [("from", &lift.from), ("by way of", &lift.link_up), ("along", &lift.route)];
+            let way: String = way.into_iter().map(|(word, place)| phrase(word, place)).collect();
+            let (zone, manner) = (measure(&lift.into), manner(lift.pace, None));
+            format!("Lift {}{way} into {zone}{alternates}{manner}{escort}", lift.troops)
         }
         Task::Return { route, pace, on_contact } => {
             format!("Return{}{}", phrase("along", route), manner(*pace, *on_contact))

@@ -275,6 +275,7 @@ impl<'a> Plot<'a> {
                 return self.draw_route(index, route, &home, *pace);
             }
             Task::AttackByFire { .. } => self.draw_attack(index)?,
+            Task::Lift(_) => return Err(unachievable("it cannot carry out a lift")),
             Task::Unsupported { name, .. } => {
                 return Err(unachievable(format!("it cannot carry out a {name}")));
             }

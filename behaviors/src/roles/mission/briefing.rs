@@ -78,6 +78,7 @@ impl Goal {
                 format!("move to {}", to.as_ref().or(route.as_ref()).map_or("", |measure| &measure.name))
             }
             Task::AttackByFire { into, .. } => format!("attack into {}", into.name),
+            Task::Lift(lift) => format!("lift {} into {}", lift.troops, lift.into.name),
             Task::Return { .. } => "return".into(),
             Task::Unsupported { name, .. } => name.clone(),
         }
