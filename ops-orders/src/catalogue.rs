@@ -60,6 +60,12 @@ pub struct Platform {
     pub seats: u16,
     #[serde(default)]
     pub deck: Option<Deck>,
+    /// It flies surveys under a mission controller, from a launcher or a pad.
+    #[serde(default)]
+    pub unmanned: bool,
+    /// What it carries for the targets of a survey.
+    #[serde(default)]
+    pub payloads: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -28,6 +28,7 @@ mod order;
 mod reading;
 mod scenario;
 mod shape;
+mod survey;
 mod text;
 
 pub use catalogue::*;
@@ -35,4 +36,5 @@ pub use lift::Lift;
 pub use order::*;
 pub use reading::Reading;
 pub use scenario::*;
+pub use survey::*;
 pub use text::{Mistake, Problem, Problems, Spot, quantity};

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
 use crate::text::spelling::name_key;
-use crate::{Lift, Moment, PlatformId};
+use crate::{Lift, Moment, PlatformId, Survey};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
@@ -116,6 +116,7 @@ pub enum Task {
         pace: Pace,
         on_contact: Option<OnContact>,
     },
+    Survey(Survey),
     /// A task that no role here can carry out. The unit declines it.
     Unsupported {
         name: String,
@@ -130,6 +131,7 @@ impl Task {
             Task::Move { route, to, .. } => route.iter().chain(to).collect(),
             Task::AttackByFire { from, into, .. } => from.iter().chain([into]).collect(),
             Task::Lift(lift) => lift.measures().collect(),
+            Task::Survey(survey) => survey.measures().collect(),
             Task::Return { route, .. } => route.iter().collect(),
             Task::Unsupported { .. } => Vec::new(),
         };
@@ -141,6 +143,7 @@ impl Task {
             Task::Move { route, to, .. } => route.iter_mut().chain(to).collect(),
             Task::AttackByFire { from, into, .. } => from.iter_mut().chain([into]).collect(),
             Task::Lift(lift) => lift.measures_mut().collect(),
+            Task::Survey(survey) => survey.measures_mut().collect(),
             Task::Return { route, .. } => route.iter_mut().collect(),
             Task::Unsupported { .. } => Vec::new(),
         }

@@ -246,6 +246,12 @@ pub enum Action {
     Disarm(Vec<String>),
     Resupply(Vec<String>),
     Mute(Vec<String>),
+    /// These hear only each other.
+    SplitNet(Vec<String>),
+    RejoinNet(Vec<String>),
+    /// The ground station of these entities' units neither hears nor speaks.
+    SilenceController(Vec<String>),
+    RestoreController(Vec<String>),
     Add(Vec<Unit>),
     /// The share of messages that each receiver misses from now on.
     RadioLoss(f64),

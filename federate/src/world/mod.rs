@@ -10,6 +10,7 @@ mod lasers;
 mod motion;
 mod munitions;
 mod muster;
+mod partition;
 mod publish;
 mod radio;
 mod remote;

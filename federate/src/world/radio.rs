@@ -11,6 +11,7 @@ use sortie_dis_pdu::EntityId;
 use sortie_ops_orders::Net;
 use sortie_terrain::Geodetic;
 
+use super::partition::Partition;
 use super::{TICK_S, World};
 use crate::record::What;
 use crate::traffic::{RadioState, Signal, Traffic, Transmitter};
@@ -67,11 +68,19 @@ pub struct Radios {
     busy: BTreeSet<usize>,
     /// The umpire's share of messages that each receiver misses.
     pub loss: f64,
+    pub partition: Partition,
 }
 
 impl Radios {
     pub fn new(agreed: Vec<Net>) -> Self {
-        Self { agreed, units: Vec::new(), by_name: BTreeMap::new(), busy: BTreeSet::new(), loss: 0.0 }
+        Self {
+            agreed,
+            units: Vec::new(),
+            by_name: BTreeMap::new(),
+            busy: BTreeSet::new(),
+            loss: 0.0,
+            partition: Partition::default(),
+        }
     }
 
     pub fn unit_count(&self) -> usize {
@@ -123,7 +132,8 @@ impl World {
     pub(super) fn key_radio(&mut self, sender: Option<usize>, message: Message) {
         let Some(&unit) = self.radios.by_name.get(&message.unit) else { return };
         let (now_s, net) = (self.now_s(), &mut self.radios.units[unit]);
-        if net.queue.len() < MOST_QUEUED && sender.is_none_or(|at| !self.bodies[at].muted) {
+        let is_silent = sender.map_or(self.radios.partition.is_silenced(unit), |at| self.bodies[at].muted);
+        if net.queue.len() < MOST_QUEUED && !is_silent {
             net.queue.push_back(Transmission { sender, message });
             // Nobody keys at the very moment that they could, or two units in step would garble each other for ever.
             if self.radios.busy.insert(unit) {
@@ -209,12 +219,15 @@ impl World {
                 let masked = setting.terrain.sees(from, listener.at.raised(3.0)) != Some(true);
                 (if masked { MASKED_LOSS } else { 0.0 } + LOSS_PER_M * from.range_m(listener.at)).min(0.6)
             };
-            if listener.is_working() && !listener.muted && gets_through(sender.map_or(0.0, |_| path_loss())) {
+            let is_listening = listener.is_working()
+                && !listener.muted
+                && self.radios.partition.joins(unit, sender, Some(at));
+            if is_listening && gets_through(sender.map_or(0.0, |_| path_loss())) {
                 self.seats[at].crew.hear(&message, now_s, setting);
             }
         }
         let mut outbox = Outbox::default();
-        if sender.is_some() && gets_through(0.0) {
+        if sender.is_some() && self.radios.partition.joins(unit, sender, None) && gets_through(0.0) {
             self.headquarters.hear(&message, now_s, &mut outbox);
         }
         let subject = message.subject();
@@ -253,7 +266,7 @@ impl World {
         let on_air = net.on_air.as_ref().map(|on_air| on_air.transmission.sender);
         let stations = [
             (!body.removed).then_some((Some(at), body.is_alive() && !body.muted)),
-            (at == net.members.start).then_some((None, true)),
+            (at == net.members.start).then_some((None, !self.radios.partition.is_silenced(unit))),
         ];
         for (sender, is_on) in stations.into_iter().flatten() {
             let idle = if is_on { RadioState::Listening } else { RadioState::Off };

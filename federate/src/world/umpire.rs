@@ -19,6 +19,10 @@ impl World {
             Action::Disarm(names) => ("disarm", names),
             Action::Resupply(names) => ("resupply", names),
             Action::Mute(names) => ("mute", names),
+            Action::SplitNet(names) => ("split-net", names),
+            Action::RejoinNet(names) => ("rejoin-net", names),
+            Action::SilenceController(names) => ("silence-controller", names),
+            Action::RestoreController(names) => ("restore-controller", names),
             Action::Add(units) => return self.muster(units, setting),
             Action::RadioLoss(share) => {
                 self.radios.loss = *share;
@@ -43,6 +47,9 @@ impl World {
         let chosen: Vec<_> =
             names.iter().filter_map(|name| Some(*self.by_name.get(name.as_str())? as usize)).collect();
         let origin = chosen.first().map(|&at| self.bodies[at].at.place).unwrap_or_default();
+        if matches!(action, Action::SplitNet(_)) {
+            self.radios.partition.split_off(&chosen);
+        }
         for at in chosen {
             self.record(Some(at), What::Umpire { action: verb });
             let body = &mut self.bodies[at];
@@ -62,6 +69,10 @@ impl World {
                 Action::Invulnerable(_) => body.invulnerable = true,
                 Action::Disarm(_) => body.arms.rounds.fill(0),
                 Action::Resupply(_) => body.rearm(setting),
+                Action::SplitNet(_) => {}
+                Action::RejoinNet(_) => self.radios.partition.rejoin(at),
+                Action::SilenceController(_) => self.radios.partition.silence(body.unit, true),
+                Action::RestoreController(_) => self.radios.partition.silence(body.unit, false),
                 _ => body.muted = true,
             }
         }

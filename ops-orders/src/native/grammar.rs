@@ -98,6 +98,10 @@ const UMPIRE: Form = form("umpire", &[], &[]).holding(&[
     &action("disarm"),
     &action("resupply"),
     &action("mute"),
+    &action("split-net"),
+    &action("rejoin-net"),
+    &form("silence-controller", &["time", "unit"], &[]),
+    &form("restore-controller", &["time", "unit"], &[]),
     &form("add", &["time"], &["side", "id"]).holding(&[&UNIT, &FORCE]),
     &form("radio-loss", &["time", "rate"], &[]),
     &RELEASE,
@@ -119,10 +123,11 @@ pub const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holdin
 pub const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
     &SITUATION,
     &MISSION,
-    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &RETURN]),
+    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &SURVEY, &RETURN]),
     &MOVE,
     &ATTACK,
     &LIFT,
+    &SURVEY,
     &RETURN,
     &OVERLAY,
 ]);
@@ -137,21 +142,18 @@ const LIFT: Form =
 const RETURN: Form = form("return", &[], &["route", "speed", "mode", "on-contact"]);
 
 const fn target(name: &'static str) -> Form {
-    form(name, &[], &["name", "at", "radius", "action"]).with_text()
+    form(name, &[], &["name", "at", "radius", "action", "payload", "after"]).with_text()
 }
 
-const EXECUTION: Form = form("execution", &[], &["start", "approval"]).once().holding(&[
-    &MOVE,
-    &ATTACK,
-    &RETURN,
-    &LIFT,
-    &form("survey", &[], &[]).holding(&[
-        &target("hard-target"),
-        &target("soft-target"),
-        &target("multi-soft-target"),
-        &target("dead-target"),
-    ]),
+const SURVEY: Form = form("survey", &[], &["height", "within"]).holding(&[
+    &target("hard-target"),
+    &target("soft-target"),
+    &target("multi-soft-target").holding(&[&form("soft-target", &[], &["name", "at", "radius"]).with_text()]),
+    &form("dead-target", &[], &["name", "at", "radius", "action"]).with_text(),
 ]);
+
+const EXECUTION: Form =
+    form("execution", &[], &["start", "approval"]).once().holding(&[&MOVE, &ATTACK, &RETURN, &LIFT, &SURVEY]);
 
 const fn area(name: &'static str) -> Form {
     form(name, &["name"], &["at", "radius", "floor", "ceiling", "active-from", "active-until"]).with_text()

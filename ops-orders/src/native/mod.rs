@@ -11,6 +11,7 @@ mod overlay;
 mod roster;
 mod script;
 mod settings;
+mod survey;
 mod units;
 mod xml;
 

@@ -1,7 +1,5 @@
 //! The five paragraphs of an order, and its tasks.
 
-use sortie_terrain::LatLon;
-
 use super::units::Known;
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{same_word, tidy};
@@ -24,7 +22,7 @@ impl<'e> Reader<'e> {
         let overlay = self.redraw(at, element);
         let tasks = element.children.iter().flat_map(|child| match child.name {
             "execution" => child.children.as_slice(),
-            "move" | "attack-by-fire" | "lift" | "return" => std::slice::from_ref(child),
+            "move" | "attack-by-fire" | "lift" | "survey" | "return" => std::slice::from_ref(child),
             _ => &[],
         });
         let reports = element.all("situation").flat_map(|situation| &situation.children);
@@ -164,7 +162,6 @@ impl<'e> Reader<'e> {
         let pace = self.pace(element, name, unit);
         let reactions = [("bypass", OnContact::Bypass), ("destroy", OnContact::Destroy)];
         let on_contact = self.keyword(element.get("on-contact"), "an action on contact", &reactions);
-        let unsupported = |points| Task::Unsupported { name: element.name.into(), points };
         Some(match element.name {
             "move" => {
                 if element.get("route").or(element.get("to")).is_none() {
@@ -185,9 +182,7 @@ impl<'e> Reader<'e> {
                 }
             }
             "return" => Task::Return { route, pace, on_contact },
-            _ => unsupported(
-                element.children.iter().filter_map(|target| self.target(target)).flatten().collect(),
-            ),
+            _ => Task::Survey(self.survey(element)),
         })
     }
 
@@ -217,15 +212,6 @@ impl<'e> Reader<'e> {
             self.note(&mode.spot, format!("{name} does not fly"), "its flight mode has no effect");
         }
         pace
-    }
-
-    fn target(&mut self, element: &Element) -> Option<Vec<LatLon>> {
-        self.positive(element.get("radius"), quantity::metres);
-        let places = element.get("at").or(element.text.as_ref());
-        if places.is_none() {
-            self.lacks(element, "its place", "add at=\"lat,lon\"");
-        }
-        self.places(places?)
     }
 }
 

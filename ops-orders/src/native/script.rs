@@ -106,6 +106,10 @@ impl<'e> Reader<'e> {
             "invulnerable" => Action::Invulnerable(names),
             "disarm" => Action::Disarm(names),
             "resupply" => Action::Resupply(names),
+            "split-net" => Action::SplitNet(names),
+            "rejoin-net" => Action::RejoinNet(names),
+            "silence-controller" => Action::SilenceController(names),
+            "restore-controller" => Action::RestoreController(names),
             _ => Action::Mute(names),
         })
     }

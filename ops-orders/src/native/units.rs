@@ -6,7 +6,7 @@ use super::roster::Draft;
 use super::settings::{LAST_FORCE_ID, SIDES};
 use super::{Element, Reader, Value};
 use crate::text::{Mistake, quantity};
-use crate::{Catalogue, Class, Commitment, Crew, Force, Member, Order, RemoteUnit, Unit};
+use crate::{Catalogue, Commitment, Crew, Force, Member, Order, Platform, RemoteUnit, Unit};
 
 /// A unit is one body that talks on one net, however loosely it stands.
 const WIDEST_M: f64 = 100_000.0;
@@ -31,8 +31,10 @@ impl Known {
             size: unit.members.len(),
             flies: unit.members.is_empty() || platforms().any(|platform| platform.class.flies()),
             is_mixed: {
-                let way = |class: Class| class.flies().then_some(class);
-                platforms().zip(platforms().skip(1)).any(|(one, next)| way(one.class) != way(next.class))
+                let way = |platform: &Platform| {
+                    platform.class.flies().then_some((!platform.unmanned).then_some(platform.class))
+                };
+                platforms().zip(platforms().skip(1)).any(|(one, next)| way(one) != way(next))
             },
             top_speed_mps: platforms()
                 .map(|platform| platform.mobility.top_speed_mps)
@@ -60,7 +62,7 @@ impl Known {
                 format!("has more members than the limit of {} for a unit with orders", Order::LARGEST_UNIT);
             return Some((cause, "split it, and list the parts in to=\"…; …\""));
         }
-        let cure = "give helicopters, aeroplanes and ground forces a unit each";
+        let cure = "give helicopters, aeroplanes, unmanned aircraft and ground forces a unit each";
         self.is_mixed.then(|| ("mixes platforms that cannot move together".into(), cure))
     }
 

@@ -3,6 +3,7 @@
 mod catalogues;
 mod mistakes;
 mod spellings;
+mod surveys;
 mod understanding;
 
 use sortie_ops_orders::{Problems, Reading};

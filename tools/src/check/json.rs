@@ -40,6 +40,7 @@ fn task(task: &Task) -> Value {
         Task::AttackByFire { .. } => json!({"kind": "attack-by-fire", "points": points}),
         Task::Lift(_) => json!({"kind": "lift", "points": points}),
         Task::Return { .. } => json!({"kind": "return", "points": points}),
+        Task::Survey(_) => json!({"kind": "survey", "points": points}),
         Task::Unsupported { name, .. } => json!({"kind": "unsupported", "name": name, "points": points}),
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use sortie_ops_orders::quantity::KNOT_MPS;
 use sortie_ops_orders::{
     Action, Catalogue, Environment, FlightMode, Force, Measure, MeasureKind, Moment, OnContact, Order, Pace,
-    Reading, Scenario, Shape, Start, Talk, Task, Unit,
+    Reading, Scenario, Shape, Start, Survey, Talk, TargetKind, Task, Unit,
 };
 
 pub fn describe(out: &mut impl Write, reading: &Reading, notes: &[String]) -> io::Result<()> {
@@ -138,6 +138,12 @@ fn task(task: &Task) -> String {
         Task::Return { route, pace, on_contact } => {
             format!("Return{}{}", phrase("along", route), manner(*pace, *on_contact))
         }
+        Task::Survey(Survey { targets, dead, .. }) => {
+            let hard = targets.iter().filter(|target| target.kind == TargetKind::Hard).count();
+            let avoided: String =
+                dead.iter().map(|area| format!("; keep out of {}", measure(area))).collect();
+            format!("Survey {hard} hard and {} soft targets{avoided}", targets.len() - hard)
+        }
         Task::Unsupported { name, points } => {
             format!("A {name} by way of {} places (not supported)", points.len())
         }
@@ -205,6 +211,10 @@ fn action(action: &Action) -> String {
         Action::Disarm(names) => format!("disarm {}", whom(names)),
         Action::Resupply(names) => format!("resupply {}", whom(names)),
         Action::Mute(names) => format!("mute {}", whom(names)),
+        Action::SplitNet(names) => format!("split {} from the net", whom(names)),
+        Action::RejoinNet(names) => format!("rejoin {} to the net", whom(names)),
+        Action::SilenceController(names) => format!("silence the controller of {}", whom(names)),
+        Action::RestoreController(names) => format!("restore the controller of {}", whom(names)),
         Action::Add(units) => {
             format!("add {}", whom(&units.iter().map(|unit| unit.name.clone()).collect::<Vec<_>>()))
         }

@@ -276,6 +276,7 @@ impl<'a> Plot<'a> {
             }
             Task::AttackByFire { .. } => self.draw_attack(index)?,
             Task::Lift(_) => return Err(unachievable("it cannot carry out a lift")),
+            Task::Survey(_) => return Err(unachievable("only unmanned aircraft can fly a survey")),
             Task::Unsupported { name, .. } => {
                 return Err(unachievable(format!("it cannot carry out a {name}")));
             }

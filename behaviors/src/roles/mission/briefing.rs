@@ -80,6 +80,7 @@ impl Goal {
             Task::AttackByFire { into, .. } => format!("attack into {}", into.name),
             Task::Lift(lift) => format!("lift {} into {}", lift.troops, lift.into.name),
             Task::Return { .. } => "return".into(),
+            Task::Survey(_) => "survey".into(),
             Task::Unsupported { name, .. } => name.clone(),
         }
     }
