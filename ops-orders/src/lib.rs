@@ -37,4 +37,4 @@ pub use order::*;
 pub use reading::Reading;
 pub use scenario::*;
 pub use survey::*;
-pub use text::{Mistake, Problem, Problems, Spot, quantity};
+pub use text::{Mistake, Problem, Problems, Source, Spot, quantity};

@@ -1,19 +1,16 @@
 //! `sortie solve`: the commanders' planner, on any problem in HDDL or PDDL.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use miette::miette;
 use serde_json::json;
-use sortie_behaviors::reasoning::planning::{Domain, NoPlan, Problem, SyntaxError, solve};
-use sortie_ops_orders::Mistake;
+use sortie_behaviors::reasoning::planning::{
+    Domain, Forward, Graphplan, NoPlan, Planner, Problem, SyntaxError, solve,
+};
+use sortie_ops_orders::{Mistake, Problems, Source};
 
 use crate::failure::Failure;
-
-const MOST_MEGABYTES: u64 = 16;
-/// A longer line is not quoted in an error.
-const MOST_QUOTED: usize = 300;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,19 +21,37 @@ pub struct Args {
     /// Give up after this many steps of work
     #[arg(long, value_name = "STEPS", default_value_t = 200_000_000)]
     budget: u64,
+    /// For PDDL, use this search alone [default: Graphplan while it is cheap, then forward]
+    #[arg(long)]
+    planner: Option<Search>,
     /// Print the steps with their partial order, the causal links and the decisions, as JSON
     #[arg(long)]
     json: bool,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Search {
+    /// The fewest stages of steps that can be done at the same time
+    Graphplan,
+    /// Any plan, quickly
+    Forward,
+}
+
 pub fn run(args: Args) -> Result<(), Failure> {
     let domain = read(&args.domain, Domain::parse)?;
     let problem = read(&args.problem, |text| Problem::parse(&domain, text))?;
-    let plan = solve(&domain, &problem, args.budget).map_err(|error| match error {
+    let budget = args.budget;
+    let plan = match args.planner {
+        None => solve(&domain, &problem, budget),
+        Some(Search::Graphplan) => Graphplan { budget }.plan(&domain, &problem),
+        Some(Search::Forward) => Forward { budget }.plan(&domain, &problem),
+    };
+    let plan = plan.map_err(|error| match error {
         NoPlan::OverBudget => {
-            Failure::Other(miette!(help = format!("raise --budget above {}", args.budget), "{error}"))
+            Failure::Other(miette!(help = format!("raise --budget above {budget}"), "{error}"))
         }
-        _ => Failure::other(error),
+        NoPlan::Misfit(_) => Failure::bad_input(error),
+        NoPlan::Unsolvable { .. } => Failure::other(error),
     })?;
     let text = if args.json {
         let json = json!({
@@ -53,23 +68,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
-fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, SyntaxError>) -> Result<T, Failure> {
-    let name = path.display().to_string();
-    let (mut bytes, limit) = (Vec::new(), MOST_MEGABYTES << 20);
-    let length = File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| Failure::bad_input(format!("cannot read {name}: {error}")))?;
-    if length as u64 > limit {
-        return Err(Failure::bad_input(format!("{name} is larger than the limit of {MOST_MEGABYTES} MB")));
-    }
-    // Names and lines are shown on a terminal, which would obey control codes.
-    let text = encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-    let text = text.replace(|c: char| c.is_control() && c != '\n' && c != '\t', " ");
-    parse(&text).map_err(|error| {
-        let message = Mistake::new(format!("{name}, {error}"), "").cause;
-        let line = text.lines().nth(error.line - 1).filter(|line| line.len() <= MOST_QUOTED);
-        let quote = line
-            .map(|line| format!("\n{}\n{:>column$}", line.replace('\t', " "), '^', column = error.column));
-        Failure::bad_input(message + &quote.unwrap_or_default())
+fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, SyntaxError>) -> Result<T, Problems> {
+    let source = Source::open_plain(path)?;
+    parse(&source.text).map_err(|error| {
+        let mistake =
+            Mistake::new(format!("{}, {error}", source.name), "docs/planner.md says what can be read");
+        source.spot(error.span).problem(mistake).into()
     })
 }

@@ -29,6 +29,11 @@ fn a_plan_is_printed_in_its_competitions_format() {
 
     let flat = "(define (domain tea) (:predicates (hot)) (:action boil :effect (hot)))";
     assert_eq!(solve(flat, "(define (problem p) (:goal (hot)))", &[]), (0, "(boil)\n".into()));
+    let latin_1 = [b"; th\xe9\n", flat.as_bytes()].concat();
+    for planner in ["graphplan", "forward"] {
+        let plan = solve(&latin_1, "(define (problem p) (:goal (hot)))", &["--planner", planner]);
+        assert_eq!(plan, (0, "(boil)\n".into()));
+    }
 }
 
 #[test]
@@ -46,6 +51,12 @@ fn each_failure_says_which_it_is() {
         (solve(DOMAIN, PROBLEM, &["--budget", "5"]), 1, "over budget"),
         (solve(DOMAIN.replace("(pour)", "(poor)"), PROBLEM, &[]), 2, "domain, line 3"),
         (solve(PROBLEM, DOMAIN, &[]), 2, "the domain is given first"),
+        (solve(DOMAIN, PROBLEM, &["--planner", "graphplan"]), 2, "the problem has tasks"),
+        (
+            solve(DOMAIN.replace(":effect (hot)", ":effect (when (water) (hot))"), PROBLEM, &[]),
+            2,
+            "conditional effects",
+        ),
         (solve("", PROBLEM, &[]), 2, "domain, line 1"),
     ] {
         assert!(status == expected && text.contains(words), "{status}: {text}");

@@ -1,6 +1,8 @@
 //! General reasoning. Nothing in here knows what a helicopter is.
 
 pub mod agent;
+pub mod deliberation;
+pub mod learning;
 pub mod perception;
 pub mod planning;
 pub mod strain;

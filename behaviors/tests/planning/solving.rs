@@ -94,7 +94,7 @@ fn a_plan_too_long_to_write_down_is_over_budget() {
     assert_eq!(plan(&domain, "(:htn :tasks (t40))"), Err(NoPlan::OverBudget));
 }
 
-fn shared(folder: &str) -> Option<PathBuf> {
+pub fn shared(folder: &str) -> Option<PathBuf> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared/data/planning").join(folder);
     if !folder.exists() {
         assert!(std::env::var_os("CI").is_none(), "{} is missing", folder.display());
@@ -125,18 +125,6 @@ fn the_competitions_problems_are_solved() {
             assert_eq!(solve_files(&domain, &problem).err(), None, "{}", problem.display());
         }
     }
-}
-
-#[test]
-fn the_production_cells_get_their_shortest_plans() {
-    let Some(folder) = shared("cell") else { return };
-    let length = |domain, problem| {
-        solve_files(&folder.join(domain), &folder.join(problem)).map(|it| it.steps().count())
-    };
-    assert_eq!(length("cell-domain.pddl", "cell-p1.pddl"), Ok(6));
-    assert_eq!(length("fault-domain.pddl", "fault-ok.pddl"), Ok(3));
-    assert_eq!(length("fault-domain.pddl", "fault-press1.pddl"), Ok(3));
-    assert!(matches!(length("fault-domain.pddl", "fault-both.pddl"), Err(NoPlan::Unsolvable { .. })));
 }
 
 #[test]

@@ -8,5 +8,4 @@ mod time;
 
 pub(crate) use problem::Log;
 pub use problem::{Mistake, Problem, Problems};
-pub(crate) use source::Source;
-pub use source::Spot;
+pub use source::{Source, Spot};

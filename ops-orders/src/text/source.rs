@@ -16,7 +16,7 @@ const MOST_MEGABYTES: usize = 16;
 
 /// Every line of `text` ends in `\n`, however it was saved.
 #[derive(Debug)]
-pub(crate) struct Source {
+pub struct Source {
     pub name: String,
     pub text: String,
 }
@@ -24,6 +24,19 @@ pub(crate) struct Source {
 impl Source {
     /// A file that cannot be read is reported at `named_at`, where another file names it.
     pub fn open(path: &Path, named_at: Option<&Spot>) -> Result<Arc<Self>, Problem> {
+        let bytes = Self::read(path, named_at)?;
+        Self::decode(path.display().to_string(), &bytes, declared_encoding(&bytes))
+    }
+
+    /// For a language that cannot declare an encoding, and whose comments may be in any.
+    /// Control codes, which a terminal would obey, become spaces.
+    pub fn open_plain(path: &Path) -> Result<Arc<Self>, Problem> {
+        let is_code = |c: char| c.is_control() && !"\r\n\t".contains(c);
+        let text = UTF_8.decode(&Self::read(path, None)?).0.replace(is_code, " ");
+        Self::from_text(&path.display().to_string(), &text)
+    }
+
+    fn read(path: &Path, named_at: Option<&Spot>) -> Result<Vec<u8>, Problem> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         let limit = (MOST_MEGABYTES << 20) as u64;
@@ -35,7 +48,7 @@ impl Source {
             let mistake = Mistake::new(format!("cannot read {name}: {error}"), cure);
             return Err(Problem::new(named_at.cloned(), mistake));
         }
-        Self::decode(name, &bytes, declared_encoding(&bytes))
+        check_size(&name, &bytes).map(|()| bytes)
     }
 
     pub fn from_text(name: &str, text: &str) -> Result<Arc<Self>, Problem> {
@@ -44,13 +57,7 @@ impl Source {
 
     /// A byte-order mark overrules `encoding`.
     fn decode(name: String, bytes: &[u8], encoding: &'static Encoding) -> Result<Arc<Self>, Problem> {
-        if bytes.len() > MOST_MEGABYTES << 20 {
-            let cause = format!("{name} is larger than the limit of {MOST_MEGABYTES} MB");
-            return Err(Problem::new(
-                None,
-                Mistake::new(cause, "check that it is the right file, or split it"),
-            ));
-        }
+        check_size(&name, bytes)?;
         let (text, encoding, damaged) = encoding.decode(bytes);
         let source = Arc::new(Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") });
         match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| damaged) {
@@ -65,6 +72,14 @@ impl Source {
     pub fn spot(self: &Arc<Self>, range: Range<usize>) -> Spot {
         Spot { source: Arc::clone(self), range }
     }
+}
+
+fn check_size(name: &str, bytes: &[u8]) -> Result<(), Problem> {
+    if bytes.len() <= MOST_MEGABYTES << 20 {
+        return Ok(());
+    }
+    let cause = format!("{name} is larger than the limit of {MOST_MEGABYTES} MB");
+    Err(Problem::new(None, Mistake::new(cause, "check that it is the right file, or split it")))
 }
 
 /// What the opening of an XML file says of its encoding.

@@ -1,4 +1,5 @@
 //! A hierarchical, partial-order planner that reads HDDL, and repairs its plans as the world changes.
+//! A problem in PDDL, which has a goal and no tasks, goes to a [`Planner`].
 //!
 //! Methods are tried in the order of the file and objects in the order declared, so both state preferences.
 //! A budget counts steps of work, never time, so the same input always gives the same result.
@@ -25,6 +26,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod classical;
 mod domain;
 mod draft;
 mod logic;
@@ -37,6 +39,7 @@ mod search;
 mod table;
 mod world;
 
+pub use classical::{Automatic, Forward, Graphplan, Planner};
 pub use domain::{Domain, Signature};
 pub use plan::{Call, Decision, DecisionId, Link, Need, Plan, Step, StepId};
 pub use problem::{Misfit, Problem};
@@ -51,18 +54,17 @@ pub enum NoPlan {
     Unsolvable { task: String, unmet: String },
     #[error("over budget: no plan was found within the steps allowed, though there may be one")]
     OverBudget,
-    /// The problem or the plan was made for another domain.
+    /// The problem or the plan was made for another domain, or another planner.
     #[error(transparent)]
     Misfit(#[from] Misfit),
 }
 
 /// Finds a plan within `budget` steps of work.
 pub fn solve(domain: &Domain, problem: &Problem, budget: u64) -> Result<Plan, NoPlan> {
+    if problem.is_flat() {
+        return Automatic { budget }.plan(domain, problem);
+    }
     let mut world = world::World::new(domain, problem, budget)?;
-    let pieces = if problem.is_flat() {
-        search::reach_goal(&mut world)
-    } else {
-        search::search(&mut world, search::Quest::of(problem))
-    }?;
+    let pieces = search::search(&mut world, search::Quest::of(problem))?;
     Ok(draft::Draft::new(pieces).publish(&mut world))
 }

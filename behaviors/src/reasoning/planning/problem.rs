@@ -1,6 +1,7 @@
 //! A description of the world, and the tasks to be done in it.
 
 use super::domain::{Condition, Domain, Method, Named, Object, Operator, Parameter, Subtask, Term};
+use super::world::{Fact, Row};
 
 /// Objects, the facts that hold of them, and tasks. Objects are tried in the order declared.
 #[derive(Clone, Debug, PartialEq)]
@@ -50,11 +51,13 @@ impl Problem {
 
     /// States a fact. Whatever is not stated is false.
     pub fn fact(&mut self, predicate: &str, arguments: &[&str]) -> Result<&mut Self, Misfit> {
-        let predicates = &self.domain.0.predicates;
-        let number = predicates.require("predicate", predicate)?;
-        let mut fact = self.arguments(predicate, &predicates[number].parameters, arguments)?;
-        fact.insert(0, number);
-        self.facts.push(fact);
+        self.facts.push(self.atom(predicate, arguments)?.to_vec());
+        Ok(self)
+    }
+
+    /// Asks for a fact to be true at the end.
+    pub fn goal(&mut self, predicate: &str, arguments: &[&str]) -> Result<&mut Self, Misfit> {
+        self.goal.push(Fact { positive: true, atom: self.atom(predicate, arguments)? }.condition());
         Ok(self)
     }
 
@@ -87,6 +90,13 @@ impl Problem {
         let subtasks = || model.methods.iter().flat_map(|(_, method)| &method.subtasks);
         let is_listed = |action| subtasks().any(|subtask| subtask.operator == Operator::Action(action));
         (0..model.actions.count()).filter(|&it| self.additions.contains(&it) || !is_listed(it)).collect()
+    }
+
+    fn atom(&self, predicate: &str, arguments: &[&str]) -> Result<Row, String> {
+        let predicates = &self.domain.0.predicates;
+        let number = predicates.require("predicate", predicate)?;
+        let objects = self.arguments(predicate, &predicates[number].parameters, arguments)?;
+        Ok([number].into_iter().chain(objects).collect())
     }
 
     fn arguments(&self, of: &str, parameters: &[Parameter], names: &[&str]) -> Result<Vec<Object>, String> {

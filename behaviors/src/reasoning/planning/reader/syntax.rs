@@ -56,9 +56,9 @@ impl<'a> Form<'a> {
         let mut at = 0;
         while let Some(first) = source[at..].chars().next() {
             let start = at;
-            let until =
-                |end: &dyn Fn(char) -> bool| source[start..].find(end).map_or(source.len(), |n| start + n);
             at += first.len_utf8();
+            let until =
+                move |end: &dyn Fn(char) -> bool| source[at..].find(end).map_or(source.len(), |n| at + n);
             match first {
                 ';' => at = until(&|c| c == '\n' || c == '\r'),
                 '(' if open.len() == MAX_NESTING => {
@@ -73,7 +73,7 @@ impl<'a> Form<'a> {
                 }
                 _ if is_blank(first) => {}
                 _ => {
-                    at = until(&|c| is_blank(c) || matches!(c, '(' | ')' | ';'));
+                    at = until(&|c| is_blank(c) || matches!(c, '(' | ')' | ';' | '?'));
                     items.push(word(start..at));
                 }
             }

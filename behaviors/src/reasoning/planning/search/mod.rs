@@ -1,4 +1,4 @@
-//! Finds a decomposition of a task network, or else steps that reach a goal.
+//! Finds a decomposition of a task network.
 
 mod blame;
 mod forward;
@@ -11,8 +11,9 @@ use super::domain::{Condition, Method, Model, Object, Operator, UNBOUND};
 use super::draft::Piece;
 use super::world::{RELAXED, Row, START, State, World};
 use super::{NoPlan, Problem};
-pub(super) use forward::{reach_goal, shortest_steps};
+pub(super) use forward::shortest_steps;
 use interleaved::Interleaved;
+pub(super) use relaxed::saturate;
 use tabled::{Manner, Tabled};
 
 /// Stands for the quest's network among the methods, and for its caller among the calls.
@@ -138,7 +139,7 @@ fn take_turns<'q, 'w: 'q>(world: &mut World<'w>, quest: Quest<'q>) -> Result<Vec
 /// Fails if, within so many steps, there proves to be no plan even when no action undoes anything.
 fn refute<'q>(world: &World<'q>, quest: Quest<'q>, steps: u64) -> Result<(), NoPlan> {
     let mut relaxed = world.sandbox(steps);
-    relaxed::saturate(&mut relaxed);
+    saturate(&mut relaxed);
     let quest = Quest { start: RELAXED, ..quest };
     let mut tabled = Tabled::new(&relaxed, quest, &[], Manner::Preferred);
     let outcome = tabled.run(&mut relaxed, steps);
