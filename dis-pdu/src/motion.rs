@@ -112,6 +112,17 @@ impl Motion {
         euler_angles(body_to_ecef(self.attitude_rad).map(|row| back.applied_to(row)))
     }
 
+    /// The same motion, as it would be reported that much later.
+    pub fn after(&self, seconds: f64) -> Self {
+        let velocity = sum([(1.0, widen(self.velocity_mps)), (seconds, self.velocity_rate())]);
+        Self {
+            location_m: self.location_after(seconds),
+            velocity_mps: velocity.map(|axis| axis as f32),
+            attitude_rad: self.attitude_after(seconds),
+            ..*self
+        }
+    }
+
     /// How fast the velocity's components change. Axes that turn with the body supply the centripetal part.
     #[inline]
     fn velocity_rate(&self) -> Vector {

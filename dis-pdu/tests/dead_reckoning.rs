@@ -61,6 +61,7 @@ proptest! {
         let (place, velocity, frame) = stepped(&motion, seconds);
         prop_assert!(apart(motion.location_after(seconds), place) < 0.01);
         prop_assert!(apart(motion.velocity_after(seconds), velocity) < 0.01);
+        prop_assert!(apart(motion.after(seconds / 3.0).location_after(seconds * 2.0 / 3.0), place) < 0.05);
         let turned = body_to_ecef(motion.attitude_after(seconds));
         prop_assert!((0..3).all(|row| apart(turned[row], frame[row]) < 1e-4));
     }

@@ -2,7 +2,7 @@
 //!
 //! - [`world`] is a plain value, stepped at 20 Hz. It has no I/O and no clock.
 //! - [`traffic`] is what it says to other simulators and hears from them, in the terms of no one protocol.
-//! - [`dis`] puts that on a network.
+//! - [`dis`] puts that on a network, and [`hla`] into a federation.
 //! - [`record`] derives a run's files from the world's one stream of events.
 //!
 //! ```
@@ -28,6 +28,8 @@
 //! ```
 
 pub mod dis;
+pub mod hla;
+pub mod overlap;
 pub mod record;
 pub mod traffic;
 pub mod world;

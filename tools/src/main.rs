@@ -6,6 +6,7 @@
 mod check;
 mod dis;
 mod failure;
+mod hla;
 mod load;
 mod plan;
 mod run;
@@ -22,7 +23,7 @@ use tracing::Level;
 
 use failure::Failure;
 
-/// Computer-generated helicopter forces for DIS exercises.
+/// Computer-generated helicopter forces for DIS and HLA exercises.
 #[derive(Parser)]
 #[command(name = "sortie", version)]
 struct Cli {
@@ -44,6 +45,8 @@ enum Command {
     /// Watch, record, read and play back DIS traffic
     #[command(subcommand)]
     Dis(dis::Command),
+    /// Serve the HLA 4 Federate Protocol on loopback, for an HLA 1516-2010 RTI
+    Bridge(hla::BridgeCommand),
     /// Ask the terrain about heights, sight, cover and routes
     #[command(subcommand)]
     Terrain(terrain::Command),
@@ -65,6 +68,7 @@ impl Command {
             Command::Plan(args) => plan::run(&args),
             Command::Doctrine => Ok(io::stdout().write_all(Doctrine::BUILT_IN.as_bytes())?),
             Command::Dis(command) => command.run(),
+            Command::Bridge(command) => command.run(),
             Command::Terrain(command) => command.run(),
             Command::Solve(args) => solve::run(args),
             Command::Check(args) => check::run(&args),

@@ -5,16 +5,18 @@ use sortie_ops_orders::DisType;
 
 use crate::traffic::{Appearance, Damage, Impact, RadioState};
 
-const IMMOBILE: u32 = 1 << 1;
-const DISARMED: u32 = 1 << 2;
+pub const IMMOBILE: u32 = 1 << 1;
+pub const DISARMED: u32 = 1 << 2;
 const DAMAGE_SHIFT: u32 = 3;
-const SMOKING: u32 = 1 << 5;
-const ENGINE_SMOKING: u32 = 1 << 6;
-const FLAMING: u32 = 1 << 15;
-const FROZEN: u32 = 1 << 21;
-const POWER_PLANT_ON: u32 = 1 << 22;
-const DEACTIVATED: u32 = 1 << 23;
+pub const DAMAGE: u32 = 3 << DAMAGE_SHIFT;
+pub const SMOKING: u32 = 1 << 5;
+pub const ENGINE_SMOKING: u32 = 1 << 6;
+pub const FLAMING: u32 = 1 << 15;
+pub const FROZEN: u32 = 1 << 21;
+pub const POWER_PLANT_ON: u32 = 1 << 22;
+pub const DEACTIVATED: u32 = 1 << 23;
 const POSTURE_SHIFT: u32 = 16;
+pub const POSTURE: u32 = 15 << POSTURE_SHIFT;
 const STANDING: u32 = 1 << POSTURE_SHIFT;
 const PRONE: u32 = 5 << POSTURE_SHIFT;
 const LAND: u8 = 1;
@@ -41,9 +43,9 @@ pub fn appearance_bits(appearance: Appearance, of: EntityType) -> u32 {
 }
 
 pub fn appearance(bits: u32, of: EntityType) -> Appearance {
-    const DAMAGE: [Damage; 4] = [Damage::None, Damage::Slight, Damage::Moderate, Damage::Destroyed];
+    const LEVELS: [Damage; 4] = [Damage::None, Damage::Slight, Damage::Moderate, Damage::Destroyed];
     Appearance {
-        damage: DAMAGE[(bits >> DAMAGE_SHIFT & 3) as usize],
+        damage: LEVELS[((bits & DAMAGE) >> DAMAGE_SHIFT) as usize],
         engines_on: of.kind != EntityType::LIFE_FORM && bits & POWER_PLANT_ON != 0,
         frozen: bits & FROZEN != 0,
         deactivated: bits & DEACTIVATED != 0,

@@ -35,7 +35,7 @@ pub struct Decoder {
     us: Participant,
     roster: Roster,
     reassembly: Reassembly,
-    pub(super) diagnostics: Diagnostics,
+    pub(crate) diagnostics: Diagnostics,
     on_terrain: Box<dyn Fn(LatLon) -> bool + Send>,
     last_heard: Option<Duration>,
     // Counted apart, so that a flood of one kind does not shut out the others.

@@ -106,6 +106,12 @@ pub enum Notice {
         "silence: nothing heard for {seconds} s; check the others' address and port, --interface, --ttl and the firewall"
     )]
     Silence { seconds: u64 },
+    #[error(
+        "skipping a malformed {what} from the RTI at {from}; its sender must encode it as RPR FOM 2.0 does"
+    )]
+    MalformedValue { what: String, from: SocketAddrV4 },
+    #[error("the RTI at {at} refused a call: {why}")]
+    RefusedCall { at: SocketAddrV4, why: String },
 }
 
 #[derive(Default)]
@@ -135,14 +141,14 @@ impl Diagnostics {
         *match notice {
             Notice::OtherExercise { .. } => &mut counters.other_exercise,
             Notice::OtherVersion { .. } | Notice::OtherFraming { .. } => &mut counters.other_version,
-            Notice::Malformed { .. } => &mut counters.malformed,
+            Notice::Malformed { .. } | Notice::MalformedValue { .. } => &mut counters.malformed,
             Notice::Absurd { .. } => &mut counters.absurd,
             Notice::Clash { .. } => &mut counters.clashing,
             Notice::OffTerrain { .. } => &mut counters.off_terrain,
             Notice::RefusedOrder { .. } => &mut counters.refused_orders,
             Notice::TooManyEntities { .. } | Notice::TooFast { .. } => &mut counters.shed,
             Notice::Overflow => &mut counters.overflowed,
-            Notice::Unsent { .. } => &mut counters.unsent,
+            Notice::Unsent { .. } | Notice::RefusedCall { .. } => &mut counters.unsent,
             Notice::Silence { .. } | Notice::Untyped { .. } | Notice::Unaligned { .. } => &mut uncounted,
         } += times;
         // Each exercise is worth its own message, since any one of them may be the right one.

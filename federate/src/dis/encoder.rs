@@ -82,10 +82,8 @@ impl Encoder {
     }
 
     /// Gives the body back, for its allocations.
-    fn send(&mut self, body: Body, at: jiff::Timestamp, mut send: impl FnMut(&[u8])) -> Body {
-        const HOUR_NS: i128 = 3_600_000_000_000;
-        let past_hour = Duration::from_nanos(at.as_nanosecond().rem_euclid(HOUR_NS) as u64);
-        let pdu = Pdu::new(self.version, self.exercise, pdu::Timestamp::absolute(past_hour), body);
+    pub(crate) fn send(&mut self, body: Body, at: jiff::Timestamp, mut send: impl FnMut(&[u8])) -> Body {
+        let pdu = Pdu::new(self.version, self.exercise, stamp(at), body);
         self.datagram.clear();
         match pdu.encode(&mut self.datagram) {
             Ok(()) => send(&self.datagram),
@@ -93,6 +91,11 @@ impl Encoder {
         }
         pdu.body
     }
+}
+
+pub(crate) fn stamp(at: jiff::Timestamp) -> pdu::Timestamp {
+    const HOUR_NS: i128 = 3_600_000_000_000;
+    pdu::Timestamp::absolute(Duration::from_nanos(at.as_nanosecond().rem_euclid(HOUR_NS) as u64))
 }
 
 fn entity_state(update: &EntityUpdate) -> pdu::EntityState {

@@ -24,12 +24,12 @@
 //! ```
 
 mod capture;
-mod codes;
+pub(crate) mod codes;
 mod control;
 mod decoder;
 mod diagnostics;
 mod encoder;
-mod framing;
+pub(crate) mod framing;
 mod link;
 mod participant;
 mod playback;
@@ -43,6 +43,7 @@ pub use control::{Ask, Comment, ORDER_DATUM, Request};
 pub use decoder::{Decoder, Inbox};
 pub use diagnostics::{Counters, Notice};
 pub use encoder::Encoder;
+pub(crate) use encoder::stamp;
 pub use framing::LONGEST_MESSAGE_BYTES;
 pub use link::{Backlog, Link, LinkError, Network, Sockets};
 pub use participant::{Address, Limits, OrderSender, Participant};

@@ -84,6 +84,6 @@ fn a_program_that_holds_the_port_keeps_its_packets() {
 fn the_default_address_survives_a_restart_and_differs_between_scenarios() {
     let network = Network { destinations: vec![peer().1], ..Network::default() };
     let [first, again, other] =
-        ["a.xml", "a.xml", "b.xml"].map(|name| network.default_address(name.as_ref()));
+        ["a.xml", "a.xml", "b.xml"].map(|name| network.default_address(name.as_ref(), None));
     assert!(first == again && first != other && (1000..=Address::LAST).contains(&first.site));
 }

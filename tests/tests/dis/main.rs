@@ -1,5 +1,6 @@
 //! Other makers' bytes, and other makers' reading of them.
 
+mod hla;
 mod samples;
 mod tshark;
 mod vr_forces;

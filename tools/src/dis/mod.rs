@@ -12,7 +12,7 @@ use std::path::Path;
 use clap::Subcommand;
 use sortie_federate::dis::{Datagram, Playback, PlaybackError};
 
-pub use options::LinkOptions;
+pub use options::{LinkOptions, endpoint};
 pub use replay::speed;
 
 use crate::failure::Failure;

@@ -9,6 +9,7 @@ use sortie_federate::dis::{Address, Link, LinkError, Network, OrderSender, PORT,
 use sortie_ops_orders::Agreement;
 
 use crate::failure::Failure;
+use crate::hla::HlaOptions;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "DIS")]
@@ -17,7 +18,7 @@ pub struct NetworkOptions {
     #[arg(long, value_name = "HOST:PORT", value_parser = destination)]
     dis: Vec<SocketAddrV4>,
     /// Where to listen [default: the port of --dis]
-    #[arg(long, value_name = "HOST:PORT", value_parser = endpoint)]
+    #[arg(long, value_name = "HOST:PORT", value_parser = |text: &str| endpoint(text, PORT))]
     listen: Option<SocketAddrV4>,
     /// The network card, by name or address
     #[arg(long, value_name = "NAME")]
@@ -64,10 +65,14 @@ pub struct LinkOptions {
 
 impl LinkOptions {
     /// Who we are, with a link or without. `scenario` is the scenario's file, or a demo's name.
-    pub fn participant(&self, scenario: &Path, agreement: Agreement) -> Participant {
+    pub fn participant(&self, scenario: &Path, agreement: Agreement, hla: &HlaOptions) -> Participant {
         let unlinked = Participant::default();
-        let linked = self.network.names_an_address();
-        let usual = if linked { self.network.network().default_address(scenario) } else { unlinked.address };
+        let linked = self.network.names_an_address() || hla.is_wanted();
+        let usual = if linked {
+            self.network.network().default_address(scenario, hla.federate.as_deref())
+        } else {
+            unlinked.address
+        };
         Participant {
             exercise: self.exercise,
             address: Address {
@@ -105,21 +110,22 @@ impl From<LinkError> for Failure {
     }
 }
 
-/// `HOST:PORT`. Without a port it is DIS's usual one, and without a host it is every address of this machine.
-fn endpoint(text: &str) -> Result<SocketAddrV4, String> {
+/// `HOST:PORT`. Without a port it is the usual one, and without a host it is every address of this machine.
+pub fn endpoint(text: &str, usual_port: u16) -> Result<SocketAddrV4, String> {
     let text = text.trim();
     if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
         return Ok(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, port));
     }
-    let found = if text.contains(':') { text.to_socket_addrs() } else { (text, PORT).to_socket_addrs() };
-    let mut found = found.map_err(|why| format!("{why}; write it like 192.168.1.255:{PORT}"))?;
+    let found =
+        if text.contains(':') { text.to_socket_addrs() } else { (text, usual_port).to_socket_addrs() };
+    let mut found = found.map_err(|why| format!("{why}; write it like 192.168.1.20:{usual_port}"))?;
     let ipv4 =
         found.find_map(|address| if let SocketAddr::V4(address) = address { Some(address) } else { None });
     ipv4.ok_or_else(|| "it has no IPv4 address, and IPv6 is not supported".into())
 }
 
 fn destination(text: &str) -> Result<SocketAddrV4, String> {
-    let to = endpoint(text)?;
+    let to = endpoint(text, PORT)?;
     if to.ip().is_unspecified() || to.port() == 0 {
         return Err(format!(
             "it needs a host and a port; for this machine alone, write 127.255.255.255:{PORT}"

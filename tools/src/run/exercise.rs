@@ -15,6 +15,7 @@ use sortie_federate::world::{TICK_S, TICKS_PER_S, World};
 
 use super::live::Live;
 use super::pace::{NAP, Pace};
+use super::tape::{Tape, unwritable};
 use crate::failure::Failure;
 use crate::load::Stage;
 
@@ -57,7 +58,11 @@ impl Exercise {
             && self.duration_s.is_none_or(|end_s| self.world.now_s() < end_s - TICK_S / 2.0)
         {
             let phase = match &mut self.live {
-                Some(live) => live.exchange(&mut self.world, &mut self.stage, &mut self.folder)?,
+                Some(live) => {
+                    let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
+                    let phase = live.exchange(&mut self.world, &mut self.stage, &mut tape);
+                    tape.finish().and(phase)?
+                }
                 None if ticks.is_multiple_of(TICKS_PER_S) && self.world.is_over() => break,
                 None => Phase::Running,
             };
@@ -89,7 +94,7 @@ impl Exercise {
             if may_look && shown.elapsed() >= SHOW_INTERVAL {
                 shown = Instant::now();
                 progress.set_position(ticks / TICKS_PER_S);
-                self.folder.flush()?;
+                self.folder.flush().map_err(|error| unwritable(&self.folder, &error))?;
             }
             wait.into_iter().for_each(thread::sleep);
         }
@@ -114,7 +119,7 @@ impl Exercise {
 
     fn log(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
         for event in self.world.output.events.drain(..) {
-            self.folder.log(&event)?;
+            self.folder.log(&event).map_err(|error| unwritable(&self.folder, &error))?;
             match &event.what {
                 What::Note(Note::TeamOperatorStarted { operator }) if progress.position() > 0 => {
                     progress
@@ -129,50 +134,38 @@ impl Exercise {
         Ok(())
     }
 
-    /// Sends and records the world's traffic. True while the link has more to say.
-    fn publish(&mut self) -> io::Result<bool> {
+    /// Records the world's traffic, and sends it on every link.
+    fn publish(&mut self) -> Result<(), Failure> {
+        let is_captured = self.folder.capture.is_some() && !self.world.output.traffic.is_empty();
+        if self.live.is_none() && !is_captured {
+            self.world.output.traffic.clear();
+            return Ok(());
+        }
+        let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
         let traffic = &mut self.world.output.traffic;
-        if self.live.is_none() && (traffic.is_empty() || self.folder.capture.is_none()) {
-            traffic.clear();
-            return Ok(false);
+        for traffic in traffic.iter().filter(|_| is_captured) {
+            self.encoder.encode(traffic, tape.at, |datagram| tape.sent(datagram));
         }
-        let (at, mut written) = (self.world.exercise_time(&self.stage.setting), Ok(()));
-        let mut capture = |datagram: &[u8]| {
-            if let Some(capture) = self.folder.capture.as_mut().filter(|_| written.is_ok()) {
-                written = capture.write(at, datagram);
-            }
-        };
-        for traffic in self.world.output.traffic.drain(..) {
-            match &mut self.live {
-                Some(live) => live.link.publish(&traffic, at, &mut capture),
-                None => self.encoder.encode(&traffic, at, &mut capture),
-            }
+        for link in self.live.iter_mut().flat_map(|live| &mut live.links) {
+            link.publish(traffic, &mut tape);
         }
-        let has_more = self.live.as_mut().is_some_and(|live| live.link.repeat_farewells(at, capture));
-        if written.is_err() {
-            // The run ends, and a capture that fails again must not cut its farewells short.
-            self.folder.capture = None;
-        }
-        written.map(|()| has_more)
+        traffic.clear();
+        tape.finish()
     }
 
     /// However the run has ended, our entities leave the exercise and the folder is made whole.
     pub fn finish(&mut self, began: Instant) -> Result<(), Failure> {
         self.world.leave();
-        let mut published = self.publish();
-        while matches!(published, Ok(true)) {
-            thread::sleep(NAP);
-            published = self.publish();
+        let mut ending = self.publish().and(self.log(&ProgressBar::hidden()));
+        let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
+        for link in self.live.iter_mut().flat_map(|live| &mut live.links) {
+            ending = ending.and(link.close(&mut tape));
         }
-        let logged = self.log(&ProgressBar::hidden());
-        if let Some(live) = &self.live {
-            tracing::info!("{}", live.link.counters());
-        }
+        ending = ending.and(tape.finish());
         if self.pace.slipped_s > 0.0 {
             tracing::warn!("simulated time fell {:.1} s behind the wall clock in all", self.pace.slipped_s);
         }
-        self.folder.finish(began.elapsed().as_secs_f64())?;
-        published?;
-        logged
+        let finished = self.folder.finish(began.elapsed().as_secs_f64());
+        ending.and(finished.map_err(|error| unwritable(&self.folder, &error)))
     }
 }

@@ -1,22 +1,27 @@
-//! What a link brings in: other simulators' traffic, and their managers' requests.
+//! What the links bring in: other simulators' traffic, and their managers' requests.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use jiff::Timestamp;
-use sortie_federate::dis::{Ask, Link, Phase, Request, Schedule};
-use sortie_federate::record::{Folder, What};
+use sortie_federate::dis::{Ask, Phase, Request, Schedule};
+use sortie_federate::overlap::Overlap;
+use sortie_federate::record::What;
 use sortie_federate::traffic::Traffic;
 use sortie_federate::world::World;
 use sortie_ops_orders::Reading;
 
+use super::link::Link;
+use super::tape::Tape;
 use crate::failure::Failure;
 use crate::load::{Stage, footprint};
 
 const ORDERS_REMEMBERED: usize = 64;
 
 pub struct Live {
-    pub link: Link,
+    pub links: Vec<Box<dyn Link>>,
+    overlap: Overlap,
     schedule: Schedule,
     /// Orders that arrive are read against this.
     reading: Reading,
@@ -25,9 +30,9 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(mut link: Link, stage: &Stage, reading: Reading) -> Self {
-        link.watch_terrain(stage.extent());
-        Self { link, schedule: Schedule::default(), reading, answered: VecDeque::new() }
+    pub fn new(links: Vec<Box<dyn Link>>, reading: Reading) -> Self {
+        let (overlap, schedule, answered) = Default::default();
+        Self { links, overlap, schedule, reading, answered }
     }
 
     /// Hands the world what has arrived, and says whether it is to run.
@@ -35,38 +40,31 @@ impl Live {
         &mut self,
         world: &mut World,
         stage: &mut Stage,
-        folder: &mut Folder,
+        tape: &mut Tape,
     ) -> Result<Phase, Failure> {
-        let (at, now, mut written) = (world.exercise_time(&stage.setting), Timestamp::now(), Ok(()));
-        let mut capture = |host, datagram: &[u8]| {
-            if let Some(capture) = folder.capture.as_mut().filter(|_| written.is_ok()) {
-                written = capture.write_from(host, at, datagram);
+        let now = Timestamp::now();
+        for link in 0..self.links.len() {
+            let mut inbox = self.links[link].drain(tape)?;
+            inbox.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+            for comment in inbox.comments {
+                tracing::info!("comment from {}: {}", comment.from, comment.text);
+                world.record(None, What::Comment { from: comment.from.to_string(), text: comment.text });
             }
-        };
-        let inbox = self.link.drain(|datagram| capture(*datagram.from.ip(), datagram.bytes));
-        inbox.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
-        for comment in inbox.comments {
-            tracing::info!("comment from {}: {}", comment.from, comment.text);
-            world.record(None, What::Comment { from: comment.from.to_string(), text: comment.text });
+            for request in inbox.requests {
+                let outcome = self.obey(&request, now, world, stage);
+                self.links[link].answer(&request, outcome.as_ref().copied().map_err(String::as_str), tape);
+            }
+            if self.links.len() > 1 {
+                let heard = Instant::now();
+                inbox.traffic.retain(|traffic| self.overlap.is_news(traffic, link, heard));
+            }
+            // Nothing harms a frozen entity.
+            if self.schedule.phase(now) != Phase::Running {
+                inbox.traffic.retain(|traffic| matches!(traffic, Traffic::Entity(_) | Traffic::Expired(_)));
+            }
+            inbox.traffic.iter().for_each(|traffic| world.handle_traffic(traffic, &stage.setting));
         }
-        for request in inbox.requests {
-            let outcome = self.obey(&request, now, world, stage);
-            let outcome = outcome.as_ref().copied().map_err(String::as_str);
-            self.link
-                .answer(&request, outcome, at, |datagram| capture(std::net::Ipv4Addr::LOCALHOST, datagram));
-        }
-        let phase = self.schedule.phase(now);
-        // Nothing harms a frozen entity.
-        let takes_effect = |traffic: &&Traffic| {
-            phase == Phase::Running || matches!(traffic, Traffic::Entity(_) | Traffic::Expired(_))
-        };
-        inbox
-            .traffic
-            .iter()
-            .filter(takes_effect)
-            .for_each(|traffic| world.handle_traffic(traffic, &stage.setting));
-        written?;
-        Ok(phase)
+        Ok(self.schedule.phase(now))
     }
 
     fn obey(

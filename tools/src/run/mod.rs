@@ -1,8 +1,10 @@
 //! `sortie run` and `sortie demo`: the edge at which a world meets the clock, the network and the disk.
 
 mod exercise;
+mod link;
 mod live;
 mod pace;
+mod tape;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -12,15 +14,18 @@ use std::time::Instant;
 use clap::Args;
 use jiff::Timestamp;
 use miette::miette;
-use sortie_federate::dis::Encoder;
+use sortie_federate::dis::{Encoder, Participant};
 use sortie_federate::record::{Folder, Summary};
 use sortie_federate::world::World;
 use sortie_ops_orders::{Reading, quantity};
 
 use crate::dis::{LinkOptions, speed};
 use crate::failure::Failure;
+use crate::hla::HlaOptions;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
-use exercise::{Exercise, watch_for_interrupts};
+use exercise::Exercise;
+pub use exercise::watch_for_interrupts;
+use link::{Hla, Link};
 use live::Live;
 use pace::Pace;
 
@@ -73,7 +78,9 @@ struct Options {
     #[arg(long)]
     no_capture: bool,
     #[command(flatten)]
-    link: LinkOptions,
+    dis: LinkOptions,
+    #[command(flatten)]
+    hla: HlaOptions,
 }
 
 fn duration(text: &str) -> Result<f64, String> {
@@ -112,32 +119,41 @@ impl Options {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
         let scenario = &reading.scenario;
         let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
-        let us = self.link.participant(name, scenario.agreement);
-        let link = self.link.open(us.clone())?;
-        if link.is_some() && scenario.start.is_none() {
+        let us = self.dis.participant(name, scenario.agreement, &self.hla);
+        let links = self.links(&us, &stage)?;
+        let is_live = !links.is_empty();
+        if is_live && scenario.start.is_none() {
             stage.setting.start = Timestamp::now();
         }
         let interrupted = watch_for_interrupts()?;
         let folder = self.folder(name)?;
-        let speed = self.speed.unwrap_or(if link.is_some() { 1.0 } else { f64::INFINITY });
+        let speed = self.speed.unwrap_or(if is_live { 1.0 } else { f64::INFINITY });
         let mut exercise = Exercise {
             world: World::new(scenario, &stage.setting, self.seed, us.address),
             encoder: Encoder::new(us.exercise, us.version),
-            live: link.map(|link| Live::new(link, &stage, reading)),
+            live: is_live.then(|| Live::new(links, reading)),
             pace: Pace::new(speed, us.agreement.heartbeat_s),
             duration_s: self.duration,
             stage,
             folder,
         };
         let ending = exercise.run(&interrupted);
-        ending.and(exercise.finish(began)).map_err(|failure| match failure {
-            Failure::Other(cause) => Failure::other(format!(
-                "cannot write the run into {}: {cause}",
-                exercise.folder.path().display()
-            )),
-            other => other,
-        })?;
+        ending.and(exercise.finish(began))?;
         Ok(tell(&exercise.folder.summary, exercise.folder.path())?)
+    }
+
+    /// Opens each link that was asked for.
+    fn links(&self, us: &Participant, stage: &Stage) -> Result<Vec<Box<dyn Link>>, Failure> {
+        let mut links = Vec::<Box<dyn Link>>::new();
+        if let Some(mut link) = self.dis.open(us.clone())? {
+            link.watch_terrain(stage.extent());
+            links.push(Box::new(link));
+        }
+        if let Some((mut link, _bridge)) = self.hla.join(us)? {
+            link.watch_terrain(stage.extent());
+            links.push(Box::new(Hla { link, _bridge }));
+        }
+        Ok(links)
     }
 
     fn folder(&self, scenario: &Path) -> Result<Folder, Failure> {

@@ -3,7 +3,7 @@
 use crate::lab::{GROUP, Lab};
 use crate::*;
 
-const BLUE: &str = r#"<scenario>
+pub const BLUE: &str = r#"<scenario>
   <terrain src="flat"/>
   <force side="friendly">
     <unit name="A CO" at="36.5,-84.5"><platform type="AH-64D" count="8"/></unit>
@@ -17,7 +17,7 @@ const BLUE: &str = r#"<scenario>
   </force>
 </scenario>"#;
 /// The tanks have the outpost in reach from the start.
-const RED: &str = r#"<scenario>
+pub const RED: &str = r#"<scenario>
   <terrain src="flat"/>
   <force side="opposing">
     <unit name="TANKS" at="36.58,-84.5"><platform type="T-72" count="6"/></unit>

@@ -4,6 +4,7 @@ mod bad_input;
 mod control;
 mod federates;
 mod folder;
+mod hla;
 #[path = "../dis/lab.rs"]
 mod lab;
 mod notices;

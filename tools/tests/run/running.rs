@@ -75,11 +75,15 @@ impl Running {
     }
 
     /// All that it said, once it has ended well.
-    pub fn finish(mut self) -> String {
+    pub fn finish(self) -> String {
+        self.finish_with(0)
+    }
+
+    pub fn finish_with(mut self, status: i32) -> String {
         let deadline = Instant::now() + PATIENCE;
         while self.next_line(deadline).is_some() {}
         assert!(Instant::now() < deadline, "it hangs, after:\n{}", self.said);
-        assert!(self.child.wait().unwrap().success(), "{}", self.said);
+        assert_eq!(self.child.wait().unwrap().code(), Some(status), "{}", self.said);
         std::mem::take(&mut self.said)
     }
 

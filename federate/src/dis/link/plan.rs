@@ -97,7 +97,8 @@ pub struct Plan {
 
 impl Network {
     /// An address that differs from one machine, scenario and network to the next, and not from run to run.
-    pub fn default_address(&self, scenario: &Path) -> Address {
+    /// It also differs by `federate`, our name in an HLA federation.
+    pub fn default_address(&self, scenario: &Path, federate: Option<&str>) -> Address {
         let mut hasher = DefaultHasher::new();
         let machine = ["/etc/machine-id", "/proc/sys/kernel/hostname"].map(|file| fs::read(file).ok());
         let scenario = fs::canonicalize(scenario).unwrap_or_else(|_| scenario.into());
@@ -105,6 +106,7 @@ impl Network {
         let plan = self.plan_here();
         let sources: Vec<_> = plan.iter().flat_map(|plan| &plan.routes).map(|route| route.card.ip).collect();
         (machine, scenario, sources, &self.destinations, self.listen).hash(&mut hasher);
+        federate.inspect(|name| name.hash(&mut hasher));
         // The low numbers are left to those who choose theirs by hand.
         let number = |bits: u64| 1000 + (bits as u32 % u32::from(Address::LAST - 999)) as u16;
         Address { site: number(hasher.finish()), application: number(hasher.finish() >> 32) }
