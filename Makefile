@@ -1,7 +1,7 @@
 # `make demo` and `make test` do all the set-up on a Debian machine that has Rust.
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libgdal-dev
-TEST_PACKAGES := tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
+TEST_PACKAGES := default-jdk-headless tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
 PYTHON_PACKAGES := opendis==1.0 ruff==0.17.8 mypy==2.5.0
 
 VENV := target/venv
@@ -28,6 +28,7 @@ lint: test-packages rust-tools venv
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
 		cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --locked -- -D warnings
+	javac -Xlint:all -Werror -d target/java federate/bridge/*.java tests/rti/*.java
 	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),$(VENV)/bin/mypy --ignore-missing-imports $(PYTHON_FILES))
 
