@@ -60,12 +60,36 @@ pub struct Platform {
     pub seats: u16,
     #[serde(default)]
     pub deck: Option<Deck>,
+    #[serde(default)]
+    pub pad: Option<Pad>,
+    #[serde(default)]
+    pub countermeasure: Option<Countermeasure>,
     /// It flies surveys under a mission controller, from a launcher or a pad.
     #[serde(default)]
     pub unmanned: bool,
     /// What it carries for the targets of a survey.
     #[serde(default)]
     pub payloads: Vec<String>,
+}
+
+/// The platform keeps one pad of an arming and refuelling point.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pad {
+    /// To refuel and rearm one helicopter.
+    pub turnround_s: f64,
+    /// How many times its stock can do that.
+    pub turnrounds: u16,
+}
+
+/// It spoils shots from far off. No crew is told of it, so only experience can show it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Countermeasure {
+    pub against: WeaponKind,
+    pub beyond_m: f64,
+    /// That a shot which would have hit misses.
+    pub chance: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -187,6 +211,11 @@ impl Weapon {
     pub fn hit_chance(&self, range_m: f64) -> f64 {
         let far = (range_m / self.range_m).min(1.0);
         self.hit_chance_near + far * (self.hit_chance_far - self.hit_chance_near)
+    }
+
+    /// What a crew is taught to expect of one shot.
+    pub fn chance_to_destroy(&self, target: &Platform, range_m: f64) -> f64 {
+        self.hit_chance(range_m) * self.kill_chance[target.protection as usize]
     }
 }
 

@@ -51,6 +51,13 @@ impl Platform {
                 rule("deck.launch_interval_s", deck.launch_interval_s, 1.0, 300.0),
             ]
         }));
+        rules.extend(self.pad.map(|pad| rule("pad.turnround_s", pad.turnround_s, 1.0, 3600.0)));
+        rules.extend(self.countermeasure.into_iter().flat_map(|it| {
+            [
+                rule("countermeasure.beyond_m", it.beyond_m, 0.0, FARTHEST_M),
+                rule("countermeasure.chance", it.chance, 0.0, 1.0),
+            ]
+        }));
         rules
     }
 }
