@@ -77,6 +77,13 @@ venv:
 			&& echo "$(PYTHON_PACKAGES)" > $(VENV)/installed; \
 	fi
 
+# Two runs that each send and hear 20,000 updates a second. RTI_JARS names a real RTI in place of the test double.
+.PHONY: bench-hla
+RTI_JARS ?= target/java
+bench-hla: build test-packages
+	javac -d target/java tests/rti/*.java
+	python3 tools/benches/hla.py target/release/sortie ../shared/data/hla/rpr2 $(RTI_JARS)
+
 .PHONY: bench-planner
 bench-planner: build venv
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check up-aries==0.5.0 up-fast-downward==1.0.0 unified-planning==1.3.0

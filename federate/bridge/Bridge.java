@@ -81,6 +81,11 @@ final class Session {
             return frame;
         }
 
+        /** The session's own frames are numbered too, but are neither acknowledged nor sent again. */
+        boolean isHla() {
+            return type >= CALL;
+        }
+
         void write(OutputStream out) throws IOException {
             ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES).putInt(HEADER_BYTES + payload.length);
             out.write(header.putInt(number).putLong(session).putInt(lastReceived).putInt(type).array());
@@ -94,7 +99,7 @@ final class Session {
     private final Deque<Frame> unacknowledged = new ArrayDeque<>(), unsent = new ArrayDeque<>();
     private final Ambassador ambassador;
     private Socket connection;
-    private int nextNumber, lastReceived;
+    private int nextNumber, lastReceived = NO_NUMBER;
     private long keptBytes;
 
     private Session(Object factory, Path folder) {
@@ -135,7 +140,6 @@ final class Session {
         notifyAll();
         if (first.type == NEW) {
             ALL.put(id, this);
-            lastReceived = first.number;
             new Frame(NO_NUMBER, id, lastReceived, STATUS, words(0)).write(socket.getOutputStream());
         } else {
             forgetThrough(first.lastReceived);
@@ -155,7 +159,7 @@ final class Session {
         while (connection == socket && unsent.isEmpty()) wait();
         if (connection != socket) throw new EOFException();
         List<Frame> frames = List.copyOf(unsent);
-        unacknowledged.addAll(frames);
+        frames.stream().filter(Frame::isHla).forEach(unacknowledged::add);
         unsent.clear();
         return frames;
     }
@@ -163,7 +167,7 @@ final class Session {
     private synchronized void handle(Frame frame, Socket socket) throws IOException {
         if (connection != socket) throw new EOFException();
         if (calls.isShutdown()) return;
-        lastReceived = frame.number;
+        if (frame.isHla()) lastReceived = frame.number;
         forgetThrough(frame.lastReceived);
         switch (frame.type) {
             case HEARTBEAT -> send(HEARTBEAT_RESPONSE, words(frame.number));
@@ -184,7 +188,7 @@ final class Session {
         }
         unsent.add(new Frame(nextNumber, id, lastReceived, type, payload));
         nextNumber = nextNumber + 1 & Integer.MAX_VALUE;
-        keptBytes += HEADER_BYTES + payload.length;
+        if (unsent.getLast().isHla()) keptBytes += HEADER_BYTES + payload.length;
         notifyAll();
     }
 

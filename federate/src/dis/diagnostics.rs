@@ -112,6 +112,8 @@ pub enum Notice {
     MalformedValue { what: String, from: SocketAddrV4 },
     #[error("the RTI at {at} refused a call: {why}")]
     RefusedCall { at: SocketAddrV4, why: String },
+    #[error("shedding load: more arrives from the RTI at {from} than can wait for the next tick")]
+    Swamped { from: SocketAddrV4 },
 }
 
 #[derive(Default)]
@@ -147,7 +149,7 @@ impl Diagnostics {
             Notice::OffTerrain { .. } => &mut counters.off_terrain,
             Notice::RefusedOrder { .. } => &mut counters.refused_orders,
             Notice::TooManyEntities { .. } | Notice::TooFast { .. } => &mut counters.shed,
-            Notice::Overflow => &mut counters.overflowed,
+            Notice::Overflow | Notice::Swamped { .. } => &mut counters.overflowed,
             Notice::Unsent { .. } | Notice::RefusedCall { .. } => &mut counters.unsent,
             Notice::Silence { .. } | Notice::Untyped { .. } | Notice::Unaligned { .. } => &mut uncounted,
         } += times;

@@ -38,8 +38,8 @@ pub struct Mailbox(Mutex<Mail>);
 
 #[derive(Default)]
 pub struct Mail {
-    /// Exercise time, at the latest tick.
-    pub now: Timestamp,
+    /// Exercise time at the latest tick. Until the first, callbacks wait.
+    pub now: Option<Timestamp>,
     pub arrivals: Vec<Result<Body, Notice>>,
     /// Arrivals that found no room.
     pub lost: u64,
@@ -93,14 +93,16 @@ impl<'a> Federate<'a> {
     pub async fn run(&mut self, batches: &mut Receiver<Batch>) -> Result<(), Cause> {
         let mut lasers_due = Instant::now();
         loop {
-            let now = self.mailbox.open().now;
-            while let Some(event) = self.session.poll_event() {
+            let (now, are_lasers_due) = (self.mailbox.open().now, Instant::now() >= lasers_due);
+            while let Some(now) = now
+                && let Some(event) = self.session.poll_event()
+            {
                 self.handle_event(event, now)?;
             }
-            if Instant::now() >= lasers_due {
+            if are_lasers_due {
                 lasers_due = Instant::now() + LASER_INTERVAL;
-                self.theirs
-                    .repeat_lasers(now, &mut self.directory, |heard| self.mailbox.hear(heard, self.rti));
+                let hear = |heard| self.mailbox.hear(heard, self.rti);
+                now.inspect(|&now| self.theirs.repeat_lasers(now, &mut self.directory, hear));
             }
             let has_room = self.session.unanswered() < MOST_UNANSWERED;
             let next = async {

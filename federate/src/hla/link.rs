@@ -15,7 +15,7 @@ use super::federate::{Batch, Federate, Mailbox};
 use super::fom::Fom;
 use super::protocol::Session;
 use super::{Cause, Error, Federation};
-use crate::dis::{Counters, Datagram, Decoder, Encoder, Inbox, Participant, Request};
+use crate::dis::{Counters, Datagram, Decoder, Encoder, Inbox, Notice, Participant, Request};
 use crate::traffic::Traffic;
 
 /// In real time, more ticks than a resumption takes.
@@ -112,7 +112,7 @@ impl Link {
         }
     }
 
-    /// What has arrived since the last call. Each arrival is shown to `capture` as the PDU that it stands for.
+    /// What has arrived since the last call, which should be a tick ago. Each arrival is shown to `capture` as the PDU that it stands for.
     ///
     /// Nothing expires here: an object that does not change is silent until it is deleted.
     pub fn drain(&mut self, at: Timestamp, mut capture: impl FnMut(Datagram<'_>)) -> Result<Inbox, Error> {
@@ -120,10 +120,12 @@ impl Link {
             self.resign()?;
         }
         let (mut inbox, now, mut mail) = (Inbox::default(), self.opened.elapsed(), self.mailbox.open());
-        mail.now = at;
-        self.decoder.diagnostics.counters.overflowed = mail.lost;
-        let arrivals = std::mem::take(&mut mail.arrivals);
+        mail.now = Some(at);
+        let (arrivals, lost) = (std::mem::take(&mut mail.arrivals), std::mem::take(&mut mail.lost));
         drop(mail);
+        if lost > 0 {
+            self.decoder.diagnostics.note_many(Notice::Swamped { from: self.rti }, lost);
+        }
         for arrival in arrivals {
             match arrival {
                 Ok(body) => drop(self.encoder.send(body, at, |bytes| {

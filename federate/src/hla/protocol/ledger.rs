@@ -115,7 +115,8 @@ impl Ledger {
     }
 
     pub fn handle_frame(&mut self, frame: &Frame) {
-        if frame.number < NO_NUMBER {
+        // The session's own frames are numbered too, but nobody keeps them, so no resumption can start at one.
+        if frame.kind >= kind::CALL {
             self.last_received = frame.number;
         }
         self.forget_through(frame.last_received);
@@ -137,10 +138,19 @@ impl Ledger {
         [&self.header(NO_NUMBER, kind::RESUME, payload.len())[..], &payload].concat()
     }
 
-    /// Whatever came after `acknowledged` is to be written again.
+    /// Whatever came after `acknowledged` is to be written again, but for heartbeats.
     pub fn rewind(&mut self, acknowledged: u32) {
         self.forget_through(acknowledged);
         self.written = 0;
+        let mut frames = self.kept.split();
+        for length in self.lengths.iter_mut().filter(|length| **length > 0) {
+            let frame = frames.split_to(*length);
+            if frame[..HEADER_BYTES].ends_with(&kind::HEARTBEAT.to_be_bytes()) {
+                *length = 0;
+            } else {
+                self.kept.put(frame);
+            }
+        }
     }
 }
 
@@ -151,14 +161,29 @@ mod tests {
     #[test]
     fn what_was_not_acknowledged_is_sent_again_even_where_the_numbers_wrap() {
         let mut ledger = Ledger { oldest: NO_NUMBER - 2, ..Ledger::new() };
-        (0..5).for_each(|_| ledger.push(kind::HEARTBEAT, |_| ()));
+        (0..6).for_each(|nth| ledger.push(if nth == 4 { kind::HEARTBEAT } else { kind::CALL }, |_| ()));
         ledger.handle_written(ledger.unwritten().len());
         // None, an old number and one never sent acknowledge nothing.
-        for acknowledged in [NO_NUMBER, NO_NUMBER - 3, 3, 0] {
+        for acknowledged in [NO_NUMBER, NO_NUMBER - 3, 4, 0] {
             ledger.rewind(acknowledged);
         }
         let mut again = BytesMut::from(ledger.unwritten());
         let numbers = std::iter::from_fn(|| Frame::take(&mut again).ok()?).map(|frame| frame.number);
-        assert_eq!(numbers.collect::<Vec<_>>(), [1, 2]);
+        assert_eq!(numbers.collect::<Vec<_>>(), [1, 3]);
+    }
+
+    #[test]
+    fn a_resumption_starts_after_the_last_call_or_callback_and_never_at_a_heartbeat() {
+        let mut ledger = Ledger::new();
+        for (number, kind) in [(7, kind::CALLBACK), (8, kind::HEARTBEAT_RESPONSE)] {
+            ledger.handle_frame(&Frame {
+                number,
+                session: 0,
+                last_received: NO_NUMBER,
+                kind,
+                payload: BytesMut::new(),
+            });
+        }
+        assert_eq!(ledger.resume_request()[HEADER_BYTES..], [0, 0, 0, 7, 0, 0, 0, 0]);
     }
 }

@@ -22,7 +22,7 @@ const HEARTBEAT: Duration = Duration::from_secs(2);
 /// A connection that is silent for this long is taken for dropped.
 const SILENCE: Duration = Duration::from_secs(6);
 /// No attempt to resume begins later than this after the RTI's last word.
-const RESUME_WITHIN: Duration = Duration::from_secs(13);
+const RESUME_WITHIN: Duration = Duration::from_secs(12);
 const RESUME_PAUSE: Duration = Duration::from_millis(200);
 /// For a connection and the answer to its first frame.
 const GREETING: Duration = Duration::from_secs(4);

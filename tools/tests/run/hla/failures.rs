@@ -53,8 +53,11 @@ fn a_run_that_cannot_join_says_where_and_why_and_leaves_no_folder() {
 
 #[test]
 fn a_lost_rti_ends_the_run_within_twenty_seconds_and_leaves_a_readable_folder() {
-    let cases =
-        [(State::Cut, "cut", "the session cannot be resumed"), (State::Mute, "mute", "no answer for 6 s")];
+    let cases = [
+        (State::Cut, "cut", "the session cannot be resumed"),
+        (State::Mute, "mute", "no answer for 6 s"),
+        (State::Forgetful, "forgetful", "no longer knows it"),
+    ];
     side_by_side(cases, |(state, name, cause)| {
         let Some(federation) = Federation::named(name) else { return };
         let (desk, wire) = (Desk::new(&company(MOVE)), Wire::to(federation.rti));

@@ -47,10 +47,12 @@ fn a_late_joiner_sees_an_entity_where_it_is_now_and_a_change_of_looks_does_not_m
     owner.say(&[Traffic::Entity(tank.clone())]);
     owner.second = 4;
     owner.listen();
-    let mut late = Partner::join(&federation, 2);
+    let mut late = Partner::join_before_its_first_tick(&federation, 2);
+    std::thread::sleep(Duration::from_millis(200));
+    late.second = 500;
     assert_eq!(late.sees(|_| true).motion.location_m[1], 40.0);
     // Silence is no reason to forget it.
-    late.second = 1000;
+    late.second = 1500;
     late.listen();
     tank.appearance.damage = Damage::Slight;
     owner.say(&[Traffic::Entity(tank)]);

@@ -39,6 +39,12 @@ pub struct Partner {
 
 impl Partner {
     pub fn join(federation: &Federation, site: u16) -> Self {
+        let mut partner = Self::join_before_its_first_tick(federation, site);
+        partner.listen();
+        partner
+    }
+
+    pub fn join_before_its_first_tick(federation: &Federation, site: u16) -> Self {
         let files = std::fs::read_dir(&federation.rpr).unwrap().map(|entry| entry.unwrap().path());
         let modules =
             files.map(|path| ModuleFile { name: "module.xml".into(), content: std::fs::read(path).unwrap() });

@@ -14,6 +14,8 @@ pub enum State {
     Cut,
     /// Connections stay open, and nothing gets through.
     Mute,
+    /// The connection is closed, and the next one names a session that the RTI never had.
+    Forgetful,
 }
 
 pub struct Wire {
@@ -57,7 +59,11 @@ fn carry(mut from: TcpStream, mut to: TcpStream, state: &Mutex<State>) {
         let room = match *state.lock().unwrap() {
             State::Sound => length,
             State::Brittle(bytes) => length.min(bytes.saturating_sub(carried)),
-            State::Cut => 0,
+            State::Forgetful if carried == 0 => {
+                buffer[8..16].fill(0);
+                length
+            }
+            State::Cut | State::Forgetful => 0,
             State::Mute => continue,
         };
         carried += length;
