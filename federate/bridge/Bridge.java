@@ -230,6 +230,7 @@ final class Ambassador implements InvocationHandler {
     private final Path folder;
     private final Consumer<byte[]> callbacks;
     private final Handles names = new Handles(), objects = new Handles();
+    private final List<File> moduleFiles = new ArrayList<>();
     private Object rti;
 
     Ambassador(Object factory, Path folder, Consumer<byte[]> callbacks) {
@@ -252,10 +253,11 @@ final class Ambassador implements InvocationHandler {
         }
     }
 
-    /** For a federate that has gone without resigning. A refusal means that it had. */
+    /** Resigns and disconnects for a federate that has gone. A refusal means that it did so itself. */
     void abandon() {
         call(Proto.field(19, new byte[] {1 << 3, 4}));
         call(Proto.field(5));
+        moduleFiles.forEach(File::delete);
     }
 
     private byte[] serve(int service, Proto in) throws Exception {
@@ -401,6 +403,7 @@ final class Ambassador implements InvocationHandler {
                 if (zipped.getNextEntry() != null) content = zipped.readNBytes(64 << 20);
             }
             Path file = Files.createTempFile(folder, "", "-" + name.replaceAll("[^\\w.-]", "_"));
+            moduleFiles.add(file.toFile());
             urls.add(Files.write(file, content).toUri().toURL());
         }
         return urls.toArray(URL[]::new);

@@ -40,6 +40,7 @@ record ObjectInstanceHandle(int number) {}
 @SuppressWarnings("serial") final class ObjectInstanceNotKnown extends Exception {}
 
 interface FederateAmbassador {
+    void connectionLost(String why);
     void announceSynchronizationPoint(String label, byte[] tag);
     void federationSynchronized(String label);
     void discoverObjectInstance(ObjectInstanceHandle object, ObjectClassHandle type, String name);
@@ -148,8 +149,10 @@ final class Federate {
         joined = null;
     }
 
+    /** The label "fail" is how a test makes this RTI fail. */
     public void registerFederationSynchronizationPoint(String label, byte[] tag) {
         synchronized (joined) {
+            if (label.equals("fail")) joined.federates.values().forEach(it -> it.callbacks.connectionLost("it failed"));
             joined.points.put(label, new HashSet<>(joined.federates.values()));
             joined.federates.values().forEach(it -> it.callbacks.announceSynchronizationPoint(label, tag));
         }

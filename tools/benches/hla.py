@@ -13,17 +13,17 @@ import tempfile
 from pathlib import Path
 
 SECONDS = 30
-UNITS = 150
+UNITS = 200
 VEHICLES_EACH = 10
 
 
 def scenario(lon: float) -> str:
     """All are of one side, so that none stops to fight."""
-    places = [(number, lon + 0.01 * number) for number in range(UNITS)]
+    places = [(number, lon + 0.005 * number) for number in range(UNITS)]
     platforms = f'<platform type="T-72" count="{VEHICLES_EACH}"/>'
-    units = "".join(f'<unit name="U{n}" at="36.5,{at:.2f}">{platforms}</unit>' for n, at in places)
+    units = "".join(f'<unit name="U{n}" at="36.5,{at:.3f}">{platforms}</unit>' for n, at in places)
     orders = "".join(
-        f'<opord id="O{n}" to="U{n}"><execution><move to="36.6,{at:.2f}"/></execution></opord>' for n, at in places
+        f'<opord id="O{n}" to="U{n}"><execution><move to="36.6,{at:.3f}"/></execution></opord>' for n, at in places
     )
     return (
         '<scenario><terrain src="flat"/><agreement heartbeat="0.05 s"/>'

@@ -114,6 +114,8 @@ pub enum Notice {
     RefusedCall { at: SocketAddrV4, why: String },
     #[error("shedding load: more arrives from the RTI at {from} than can wait for the next tick")]
     Swamped { from: SocketAddrV4 },
+    #[error("the RTI at {at} is {seconds} s behind our updates; wider thresholds in <agreement> send fewer")]
+    Lagging { at: SocketAddrV4, seconds: u64 },
 }
 
 #[derive(Default)]
@@ -151,7 +153,10 @@ impl Diagnostics {
             Notice::TooManyEntities { .. } | Notice::TooFast { .. } => &mut counters.shed,
             Notice::Overflow | Notice::Swamped { .. } => &mut counters.overflowed,
             Notice::Unsent { .. } | Notice::RefusedCall { .. } => &mut counters.unsent,
-            Notice::Silence { .. } | Notice::Untyped { .. } | Notice::Unaligned { .. } => &mut uncounted,
+            Notice::Silence { .. }
+            | Notice::Lagging { .. }
+            | Notice::Untyped { .. }
+            | Notice::Unaligned { .. } => &mut uncounted,
         } += times;
         // Each exercise is worth its own message, since any one of them may be the right one.
         let exercise = if let Notice::OtherExercise { heard, .. } = notice { heard } else { 0 };

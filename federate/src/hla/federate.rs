@@ -24,12 +24,21 @@ const MOST_UNANSWERED: usize = 8192;
 const MOST_WAITING: usize = 250_000;
 /// An entity may have a radio and a laser.
 const OBJECTS_PER_ENTITY: usize = 3;
+/// The operator is told when our traffic has waited for longer.
+const LONGEST_LAG: Duration = Duration::from_secs(2);
 const LASER_INTERVAL: Duration = Duration::from_secs(1);
 
 /// Our PDUs of one moment of exercise time.
 pub struct Batch {
-    pub at: Timestamp,
+    at: Timestamp,
     pub pdus: Vec<Body>,
+    made: Instant,
+}
+
+impl Batch {
+    pub fn new(at: Timestamp) -> Self {
+        Self { at, pdus: Vec::new(), made: Instant::now() }
+    }
 }
 
 /// What the thread and the run's loop leave for each other.
@@ -119,7 +128,10 @@ impl<'a> Federate<'a> {
         }
     }
 
-    async fn publish(&mut self, Batch { at, pdus }: Batch) -> Result<(), Cause> {
+    async fn publish(&mut self, Batch { at, pdus, made }: Batch) -> Result<(), Cause> {
+        if made.elapsed() > LONGEST_LAG {
+            self.mailbox.post(Err(Notice::Lagging { at: self.rti, seconds: made.elapsed().as_secs() }));
+        }
         for (done, body) in pdus.iter().enumerate() {
             // A shot names its missile, whose first state follows it.
             if done == 0 || self.ours.lacks(body).is_some() {

@@ -51,7 +51,10 @@ impl Federation {
         let call = if join.modules.is_some() { Call::JoinWithModules(join) } else { Call::Join(join) };
         session.call(call).await?.map(drop).map_err(|exception| match exception.name.as_str() {
             "FederationExecutionDoesNotExist" => Cause::UnknownFederation(self.name.clone()),
-            "FederateNameAlreadyInUse" => Cause::NameInUse(self.federate.clone()),
+            // The second is how Portico says it.
+            "FederateNameAlreadyInUse" | "FederateAlreadyExecutionMember" => {
+                Cause::NameInUse(self.federate.clone())
+            }
             _ => Cause::refusal("let us join")(exception),
         })
     }

@@ -3,7 +3,7 @@
 use std::net::SocketAddrV4;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 use jiff::Timestamp;
@@ -20,6 +20,8 @@ use crate::traffic::Traffic;
 
 /// In real time, more ticks than a resumption takes.
 const MOST_BATCHES: usize = 512;
+/// An RTI that has failed may never answer our resignation.
+const LEAVING_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 type Thread = JoinHandle<Result<(), Cause>>;
 
@@ -83,11 +85,11 @@ impl Link {
 
     /// `at` is exercise time. If the link is lost, [`drain`](Self::drain) says so.
     pub fn publish(&mut self, traffic: &[Traffic], at: Timestamp) {
-        let mut pdus = Vec::with_capacity(traffic.len());
+        let mut batch = Batch::new(at);
         for traffic in traffic {
-            self.encoder.encode(traffic, at, |datagram| pdus.extend(bodies(datagram)));
+            self.encoder.encode(traffic, at, |datagram| batch.pdus.extend(bodies(datagram)));
         }
-        self.send(Batch { at, pdus });
+        self.send(batch);
     }
 
     /// Acknowledges a request as able or unable, and shows its PDU to `capture`.
@@ -98,12 +100,12 @@ impl Link {
         at: Timestamp,
         mut capture: impl FnMut(&[u8]),
     ) {
-        let mut pdus = Vec::new();
+        let mut batch = Batch::new(at);
         self.encoder.answer(request, self.us.address, outcome, at, |datagram| {
-            pdus.extend(bodies(datagram));
+            batch.pdus.extend(bodies(datagram));
             capture(datagram);
         });
-        self.send(Batch { at, pdus });
+        self.send(batch);
     }
 
     fn send(&self, batch: Batch) {
@@ -169,8 +171,12 @@ async fn take_part(
         Federate::new(federation.rti, us, &mut session, &fom, mailbox).run(&mut batches).await
     };
     match membership.await {
+        Ok(()) => federation.leave(session).await,
         Err(Cause::Session(fault)) => Err(fault.into()),
-        ending => ending.and(federation.leave(session).await),
+        Err(cause) => {
+            let _ = tokio::time::timeout(LEAVING_AFTER_FAILURE, federation.leave(session)).await;
+            Err(cause)
+        }
     }
 }
 

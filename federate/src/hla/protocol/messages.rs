@@ -1,4 +1,4 @@
-//! The few services that Sortie needs, under the standard's field numbers. Messages of one shape share a type.
+//! The few services that a federate like Sortie needs, under the standard's field numbers. Messages of one shape share a type.
 
 use std::fmt;
 

@@ -2,7 +2,9 @@
 
 use std::io::{Read, Write};
 
-use super::partners::Partner;
+use sortie_federate::hla::protocol::{Call, Text};
+
+use super::partners::{Partner, Stranger};
 use super::wire::{State, Wire, listener};
 use super::*;
 
@@ -76,4 +78,15 @@ fn a_lost_rti_ends_the_run_within_twenty_seconds_and_leaves_a_readable_folder() 
         assert_eq!(desk.events("ended").len(), 1);
         assert!(captured(&desk).len() > 4);
     });
+}
+
+#[test]
+fn an_rti_that_fails_behind_the_bridge_ends_the_run_with_its_reason() {
+    let Some(federation) = Federation::named("failing") else { return };
+    let desk = Desk::new(&company(MOVE));
+    let run = federation.start(&desk, "");
+    Stranger::join(&federation).call(Call::RegisterPoint(Text { text: "fail".into() }));
+    let said = run.finish_with(1);
+    assert!(said.contains(&format!("{}: lost the RTI: it says \"it failed\"", federation.rti)), "{said}");
+    assert_eq!(desk.summary()["units"][0]["started"], 4);
 }
