@@ -16,7 +16,7 @@
 //! let mut headquarters = Headquarters::new(jiff::Timestamp::UNIX_EPOCH);
 //! headquarters.take_order(&Reading::from_text("order.xml", order)?.scenario.orders[0], 0.0);
 //! let mut outbox = Outbox::default();
-//! headquarters.decide(0.0, &mut outbox);
+//! headquarters.decide(0.0, |_| None, &mut outbox);
 //! assert_eq!(outbox.messages[0].unit, "A CO");
 //! # Ok::<(), sortie_ops_orders::Problems>(())
 //! ```

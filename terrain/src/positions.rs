@@ -109,8 +109,20 @@ impl Terrain {
 
     /// Up to `count` spots within `radius_m` of `centre`, nearest first.
     pub fn landing_spots(&self, centre: LatLon, radius_m: f64, need: &LandingNeed) -> Vec<LatLon> {
+        self.landing_spots_where(centre, radius_m, need, |_| true)
+    }
+
+    /// The same, among the places that are `free`.
+    pub fn landing_spots_where(
+        &self,
+        centre: LatLon,
+        radius_m: f64,
+        need: &LandingNeed,
+        free: impl Fn(LatLon) -> bool,
+    ) -> Vec<LatLon> {
         let step_m = (0.51 * need.separation_m).clamp(5.0, 30.0).max(radius_m / MOST_RINGS);
-        let level = centre.places_within(radius_m, step_m).filter(|&place| self.is_level(place, need));
+        let level =
+            centre.places_within(radius_m, step_m).filter(|&place| free(place) && self.is_level(place, need));
         spaced(level, |&place| place, need.separation_m, need.count)
     }
 

@@ -100,11 +100,10 @@ pub fn footprint(scenario: &Scenario) -> Vec<LatLon> {
     let mut places = scenario.places();
     for order in &scenario.orders {
         for unit in scenario.all_units().filter(|unit| order.units().any(|name| name == unit.name)) {
-            let stops: Vec<_> = [unit.at]
-                .into_iter()
-                .chain(order.tasks.iter().flat_map(|task| task.points()))
-                .chain([unit.at])
-                .collect();
+            // Where another simulator's ship is, nobody knows yet.
+            let home = Some(unit.at).filter(|&at| unit.aboard.is_none() || at != LatLon::default());
+            let points = order.tasks.iter().flat_map(|task| task.points());
+            let stops: Vec<_> = home.into_iter().chain(points).chain(home).collect();
             for leg in stops.windows(2) {
                 let way: Offset = leg[0].offset_to(leg[1]);
                 let steps = (way.norm() / AROUND_M) as u32 + 1;

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::iter::successors;
 use std::path::PathBuf;
 
 use sortie_behaviors::interface::Note;
 use sortie_federate::record::What;
 use sortie_federate::world::World;
-use sortie_ops_orders::{Order, Reading, Scenario, Start};
+use sortie_ops_orders::{Order, Reading, Scenario, Start, Task};
 
 use crate::failure::Failure;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
@@ -33,7 +34,14 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     }
     for order in &scenario.orders {
         // The units get their order as they would in a run, but it is never released.
-        let units = scenario.all_units().filter(|unit| order.units().any(|name| name == unit.name));
+        let troops = order
+            .tasks
+            .iter()
+            .filter_map(|task| if let Task::Lift(it) = task { Some(&*it.troops) } else { None });
+        let carrier = |name: &&str| scenario.all_units().find(|unit| unit.name == *name)?.aboard.as_deref();
+        let names: Vec<_> =
+            order.units().chain(troops).flat_map(|name| successors(Some(name), carrier)).collect();
+        let units = scenario.all_units().filter(|unit| names.contains(&&*unit.name));
         let alone = Scenario {
             units: units.cloned().collect(),
             orders: Vec::new(),
@@ -52,7 +60,9 @@ pub fn run(args: &Args) -> Result<(), Failure> {
             match event.what {
                 What::Note(Note::Negotiation { round, text, .. }) => writeln!(out, "Round {round}: {text}")?,
                 What::Note(
-                    Note::Backbrief { order, text } | Note::OrderEnded { order, reason: text, .. },
+                    Note::Backbrief { order, text }
+                    | Note::OrderWaits { order, reason: text }
+                    | Note::OrderEnded { order, reason: text, .. },
                 ) => _ = answers.insert(order, text),
                 _ => {}
             }

@@ -4,13 +4,15 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::Class;
 use sortie_terrain::{LatLon, Offset};
 
-use super::{ContactId, Stance};
+use super::{ContactId, DeckCall, Ramp, Stance};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Controls {
     pub steering: Steering,
     pub aim: Option<Aim>,
     pub attention: Attention,
+    pub ramp: Ramp,
+    pub deck: DeckCall,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

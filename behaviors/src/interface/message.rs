@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Note;
 use crate::reasoning::teamwork::Word;
 use crate::roles::Estimate;
-use crate::roles::mission::{Briefing, Directive, Fact, Report};
+use crate::roles::mission::{Briefing, Call, Directive, Fact, Report};
 
 /// The first byte of every message.
 const VERSION: u8 = 1;
@@ -28,6 +28,8 @@ pub(crate) enum Body {
     Directive(Directive),
     /// To the headquarters.
     Report(Report),
+    /// From the other unit of a package.
+    Call(Call),
 }
 
 impl Message {
@@ -49,6 +51,7 @@ impl Message {
             Body::Team(_) => "standing",
             Body::Directive(_) => "directive",
             Body::Report(_) => "report",
+            Body::Call(_) => "package",
         }
     }
 }

@@ -1,11 +1,13 @@
 //! All that passes between a mind and its body: percepts in; controls, messages and notes out.
 
+mod carriage;
 mod controls;
 mod message;
 mod note;
 mod percepts;
 mod setting;
 
+pub use carriage::{Base, DeckCall, Muster, Ramp, Ship, Tower, Turn};
 pub use controls::{Aim, Attention, Controls, Steering};
 pub(crate) use message::Body;
 pub use message::{Message, Outbox};

@@ -69,6 +69,11 @@ pub enum Note {
         order: String,
         unit: String,
     },
+    /// The headquarters cannot issue it yet.
+    OrderWaits {
+        order: String,
+        reason: String,
+    },
     Backbrief {
         order: String,
         text: String,

@@ -4,14 +4,24 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::PlatformId;
 use sortie_terrain::{Geodetic, LatLon, Offset, Scale};
 
+use super::{Base, Muster, Tower};
 use crate::reasoning::teamwork::Rank;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Percepts {
-    /// Whether the sensor swept this time. `mates` is filled only then.
+    /// Whether the sensor swept this time. `mates`, `wards` and `musters` are filled only then.
     pub swept: bool,
     pub contacts: Vec<Contact>,
     pub mates: Vec<Mate>,
+    /// The transports that it escorts, as far as they are in sight.
+    pub wards: Vec<Contact>,
+    /// For a commander, the reports of the troops that its order lifts.
+    pub musters: Vec<Muster>,
+    /// The beacon of the ship that it started on, while that is afloat.
+    pub beacon: Option<Base>,
+    pub tower: Option<Tower>,
+    /// For a soldier, where a crew chief wants it: at a ramp, or out of the way.
+    pub summons: Option<LatLon>,
     pub neighbours: Vec<Neighbour>,
     pub alarms: Vec<Alarm>,
     pub spots: Vec<LaserSpot>,
@@ -39,6 +49,8 @@ pub struct Own<'a> {
     pub missiles_fired: u32,
     /// A missile of ours has not arrived yet.
     pub missile_flying: bool,
+    /// How many it has aboard.
+    pub troops: u16,
 }
 
 impl Own<'_> {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Catalogue, Crew, Environment, PlatformId};
 use sortie_terrain::{LatLon, Terrain};
 
+use super::Ship;
 use crate::reasoning::teamwork::Rank;
 use crate::roles::Doctrine;
 
@@ -26,6 +27,8 @@ pub struct Roster {
     pub unit: String,
     pub crew: Crew,
     pub home: LatLon,
+    /// The ship that it started on.
+    pub ship: Option<Ship>,
     pub names: Vec<String>,
     pub platforms: Vec<PlatformId>,
     /// Where each member started.

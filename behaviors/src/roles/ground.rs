@@ -23,6 +23,8 @@ const LULL_S: f64 = 30.0;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Ground {
     TakeCover(LatLon),
+    /// Go where a crew chief points: to a ramp, or away from one.
+    Heed(LatLon),
     March,
     Hold,
 }
@@ -33,11 +35,14 @@ pub struct Beliefs {
     fired_on_from: Option<Geodetic>,
     settled_until_s: f64,
     fighting_s: f64,
+    /// The last place that it was sent to, and reached.
+    heeded: Option<LatLon>,
 }
 
 impl Beliefs {
     /// Whoever can fire back stands and fights, and whoever is on the march drives on.
     pub fn take_in(&mut self, s: &Situation) {
+        self.heeded = self.heeded.filter(|&heeded| s.percepts.summons == Some(heeded));
         let Some(alarm) = s.percepts.alarms.last() else { return };
         let catalogue = &s.setting.catalogue;
         let from_the_air = alarm.shooter.is_none_or(|shooter| catalogue[shooter.platform].class.flies());
@@ -61,6 +66,10 @@ impl Operator<Situation<'_>> for Ground {
     fn propose(parent: Option<&Self>, beliefs: &Beliefs, s: &Situation, desires: &mut Desires<Self>) {
         if parent.is_some() {
             return;
+        }
+        if let Some(to) = s.percepts.summons.filter(|&to| beliefs.heeded != Some(to)) {
+            let patience_s = 60.0 + 4.0 * s.own.distance_m(to) / s.platform.mobility.cruise_mps;
+            desires.add(Ground::Heed(to), "double to its place", "a crew chief says so", patience_s);
         }
         if let Some(from) = beliefs.fired_on_from {
             let refuge = s.refuge(from, DASH_S * s.platform.mobility.top_speed_mps, 2.0);
@@ -92,6 +101,16 @@ impl Operator<Situation<'_>> for Ground {
                 self.give_up(beliefs, s);
                 Progress::Achieved
             }
+            Ground::Heed(to) if s.percepts.summons != Some(*to) => Progress::Achieved,
+            Ground::Heed(to) => {
+                drive(s, *to, s.platform.mobility.top_speed_mps);
+                if s.own.distance_m(*to) > 2.0 {
+                    return Progress::Going;
+                }
+                self.give_up(beliefs, s);
+                Progress::Achieved
+            }
+            Ground::March | Ground::Hold if s.percepts.summons != beliefs.heeded => Progress::Achieved,
             Ground::March if is_marching(s) => march(s),
             Ground::March => Progress::Achieved,
             Ground::Hold if is_marching(s) => Progress::Achieved,
@@ -111,6 +130,7 @@ impl Operator<Situation<'_>> for Ground {
             Ground::TakeCover(_) => {
                 (beliefs.fired_on_from, beliefs.settled_until_s) = (None, s.now_s + SETTLED_S)
             }
+            Ground::Heed(to) => (beliefs.heeded, s.part.anchor) = (Some(*to), s.own.at.place),
             Ground::March => s.part.arrived = true,
             Ground::Hold => {}
         }
@@ -190,6 +210,7 @@ pub fn predict(contact: &Contact, shooter: Geodetic, seconds: f64, setting: &Set
         rounds: &[],
         missiles_fired: 0,
         missile_flying: false,
+        troops: 0,
     };
     let alarms = vec![Alarm { from: shooter, shooter: None, at_me: false }];
     let mut situation = Situation {
@@ -203,6 +224,7 @@ pub fn predict(contact: &Contact, shooter: Geodetic, seconds: f64, setting: &Set
         number: 0,
         duty: None,
         station: here,
+        station_ship: None,
         part: &mut Part::begin(None, here, 0.0),
         controls: &mut Controls::default(),
     };

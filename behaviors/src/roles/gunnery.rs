@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Catalogue, Platform, Weapon, WeaponKind};
+use sortie_terrain::LatLon;
 
 use super::situation::Situation;
 use crate::interface::{Aim, Contact, Own};
@@ -15,6 +16,8 @@ const GOOD_ENOUGH: f64 = 0.3;
 pub enum Fire {
     /// Only on what could soon fire on us, and on what an observer lases for us.
     SelfDefence,
+    /// Also on what could soon fire on those in this circle.
+    Protect { centre: LatLon, radius_m: f64 },
     /// Also on anything that is worth the ammunition.
     AtWill,
     /// On any enemy that a round could hurt.
@@ -65,17 +68,20 @@ impl Situation<'_> {
         let mut best: Option<(f64, Aim)> = None;
         for (target, lased) in seen.map(|track| (track.contact, false)).chain(offered) {
             let range_m = self.own.at.range_m(target.at);
-            let threatens = range_m < 1.25 * self.reach_m(&target);
+            let threatens = range_m < 1.25 * self.reach_m(&target)
+                || matches!(fire, Fire::Protect { centre, radius_m }
+                    if self.setting.catalogue[target.platform].class.flies()
+                        || centre.distance_m(target.at.place) < radius_m + 1.25 * self.reach_m(&target) + 200.0);
             let least_chance = match fire {
-                Fire::SelfDefence if !threatens && !lased => continue,
-                Fire::SelfDefence | Fire::AtWill if threatens => 0.05,
+                Fire::Free => 1e-3,
+                _ if threatens => 0.05,
+                Fire::SelfDefence | Fire::Protect { .. } if !lased => continue,
                 Fire::AtWill
                     if !lased && area.is_some_and(|area| !self.ledger.belongs_to(target.id, area)) =>
                 {
                     continue;
                 }
-                Fire::SelfDefence | Fire::AtWill => 0.15,
-                Fire::Free => 1e-3,
+                _ => 0.15,
             };
             let Some(load) = self.load_for(&target, range_m, least_chance, lased) else { continue };
             if spots.iter().any(|spot| spot.target.id == target.id && !spot.is_offered) {

@@ -1,6 +1,7 @@
 //! Following a line of points, alone or in formation.
 
 use serde::{Deserialize, Serialize};
+pub use sortie_terrain::right_of;
 use sortie_terrain::{LatLon, Offset};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,10 +22,6 @@ pub struct Passage {
 
 pub fn length_m(points: &[LatLon]) -> f64 {
     points.windows(2).map(|leg| leg[0].distance_m(leg[1])).sum()
-}
-
-pub fn right_of(direction: Offset) -> Offset {
-    Offset::new(direction.y, -direction.x)
 }
 
 /// One of `count` directions, evenly spread.
@@ -94,6 +91,11 @@ impl Passage {
         const COMPANY_M: f64 = 2500.0;
         let (along_m, off_m) = self.nearest(place, self.along_m - COMPANY_M, self.along_m + COMPANY_M, 0.0);
         (off_m < 800.0).then_some(along_m)
+    }
+
+    /// How far along the whole way its nearest point to a place is.
+    pub fn abeam_m(&self, place: LatLon) -> f64 {
+        self.nearest(place, f64::MIN, f64::MAX, 0.0).0
     }
 
     pub fn distance_m(&self, place: LatLon) -> f64 {

@@ -6,7 +6,7 @@ use sortie_terrain::{Geodetic, LatLon, Offset};
 
 use super::mission::{Duty, Ledger, StepKey};
 use super::passage::{Passage, compass};
-use crate::interface::{Contact, Controls, Own, Percepts, Setting};
+use crate::interface::{Contact, ContactId, Controls, Own, Percepts, Setting};
 use crate::reasoning::perception::Picture;
 
 pub struct Situation<'a> {
@@ -22,6 +22,8 @@ pub struct Situation<'a> {
     pub duty: Option<Duty<'a>>,
     /// Where it belongs when it has no duty.
     pub station: LatLon,
+    /// The ship to land on instead.
+    pub station_ship: Option<ContactId>,
     pub part: &'a mut Part,
     pub controls: &'a mut Controls,
 }
@@ -72,6 +74,12 @@ impl Situation<'_> {
     /// How far this contact can shoot at us.
     pub fn reach_m(&self, contact: &Contact) -> f64 {
         self.setting.catalogue.reach_m(contact.platform, self.platform.class.flies())
+    }
+
+    /// Whether another aircraft stands on a spot.
+    pub fn is_taken(&self, spot: LatLon) -> bool {
+        let (mut others, offset) = (self.percepts.neighbours.iter(), self.own.offset_to(spot));
+        others.any(|other| other.velocity.norm() < 0.1 && (other.offset - offset).norm() < 30.0)
     }
 
     /// The nearest ground that hides us from `threat`, or else the ground farthest from it.

@@ -51,6 +51,15 @@ pub enum What {
         lon: f64,
     },
     Serviced,
+    Boarded {
+        aircraft: String,
+    },
+    /// `unit` is the aircraft's. It has `delivered` the soldier if this is the landing zone.
+    Dismounted {
+        aircraft: String,
+        unit: String,
+        delivered: bool,
+    },
     Fired {
         weapon: String,
         target: String,

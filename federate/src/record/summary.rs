@@ -82,6 +82,9 @@ impl Summary {
                 unit.lost -= 1;
                 unit.crashed -= usize::from(cause.is_crash());
             }
+            What::Dismounted { unit, delivered: true, .. } => {
+                self.units[self.unit_index[unit]].troops_delivered += 1
+            }
             What::Radio { .. } => self.radio_messages += 1,
             What::Note(note) => self.count_note(note),
             _ => {}
@@ -90,6 +93,7 @@ impl Summary {
 
     fn count_note(&mut self, note: &Note) {
         let (id, outcome, reason, version) = match note {
+            Note::OrderWaits { order, reason } => (order, Outcome::Unfinished, reason.as_str(), None),
             Note::Backbrief { order, .. } => {
                 (order, Outcome::Unfinished, "its backbrief was never approved", None)
             }

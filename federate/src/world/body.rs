@@ -12,6 +12,7 @@ use sortie_ops_orders::{Class, DisType, Force, PlatformId};
 use sortie_terrain::{Geodetic, LatLon, Offset, Scale};
 
 use super::publish::{Pose, Published};
+use super::troops::Ride;
 use super::weapons::Arms;
 use crate::record::Cause;
 use crate::traffic::Damage;
@@ -30,6 +31,13 @@ pub struct Body {
     /// Its team's members among the bodies.
     pub(super) team: Range<u32>,
     pub home: LatLon,
+    /// The decks that it started on and is parked on.
+    pub(super) home_deck: Option<usize>,
+    pub berth: Option<usize>,
+    /// The living soldiers that it carries, and those who are on their way to it.
+    pub riders: Vec<usize>,
+    pub(super) called: Vec<usize>,
+    pub ride: Ride,
 
     pub at: Geodetic,
     pub(super) scale: Scale,
@@ -68,7 +76,12 @@ impl Body {
     }
 
     pub(super) fn is_working(&self) -> bool {
-        self.is_alive() && !self.frozen
+        self.is_alive() && !self.frozen && self.ride.carrier.is_none()
+    }
+
+    /// Nobody can see it, and other simulators are told nothing of it.
+    pub(super) fn is_hidden(&self) -> bool {
+        self.removed || self.ride.carrier.is_some()
     }
 
     pub(super) fn is_leaking(&self) -> bool {
@@ -91,6 +104,7 @@ impl Body {
             rounds: &self.arms.rounds,
             missiles_fired: self.arms.missiles_fired,
             missile_flying: self.arms.missiles_flying > 0,
+            troops: self.riders.len() as u16,
         }
     }
 

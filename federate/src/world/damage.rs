@@ -139,10 +139,11 @@ impl World {
     }
 
     pub(super) fn destroy(&mut self, at: usize, cause: Cause) {
-        let body = &mut self.bodies[at];
-        if !body.is_alive() {
+        if !self.bodies[at].is_alive() {
             return;
         }
+        self.give_up_seat(at);
+        let body = &mut self.bodies[at];
         (body.damage, body.destroyed_by, body.arms.tracking) = (Damage::Destroyed, Some(cause), None);
         (body.steering, body.serviced_s) = (Default::default(), None);
         if body.landed {
@@ -151,5 +152,6 @@ impl World {
         let (unit, place) = (self.radios.unit_name(body.unit).to_owned(), body.at.place);
         self.light_laser(at, None);
         self.record(Some(at), What::Destroyed { unit, cause, lat: place.lat_deg, lon: place.lon_deg });
+        self.bodies[at].riders.clone().into_iter().for_each(|rider| self.destroy(rider, cause));
     }
 }

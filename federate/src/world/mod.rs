@@ -1,10 +1,11 @@
 //! The true world: a plain value, stepped at a fixed 20 Hz.
 //!
-//! A tick receives (`handle_*`), senses (`sensors`), decides (the crews), acts (`motion`, `weapons`, `damage`,
-//! `radio`) and publishes (`publish`). What it has to say gathers in [`World::output`].
+//! A tick receives (`handle_*`), senses (`sensors`), decides (the crews), acts (`motion`, `decks`, `troops`,
+//! `weapons`, `damage`, `radio`) and publishes (`publish`). What it has to say gathers in [`World::output`].
 
 mod body;
 mod damage;
+mod decks;
 mod index;
 mod lasers;
 mod motion;
@@ -17,27 +18,30 @@ mod remote;
 mod seat;
 mod sensors;
 mod staff;
+mod troops;
 mod umpire;
 mod view;
 mod weapons;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use jiff::{SignedDuration, Timestamp};
 use rand_pcg::Pcg32;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use sortie_behaviors::interface::{Outbox, Setting};
+use sortie_behaviors::interface::{Outbox, Ramp, Setting};
 use sortie_behaviors::roles::{Crew, Doctrine, DoctrineError, Headquarters};
-use sortie_ops_orders::{Action, Agreement, Class, Hostility, Order, Scenario};
+use sortie_ops_orders::{Action, Agreement, Class, Hostility, RemoteUnit, Scenario, Unit};
 use sortie_terrain::{Geoid, LatLon, Terrain};
 
 pub use body::Body;
+pub use troops::{Carrier, Ride};
 
 use crate::dis::Address;
 use crate::record::{Cause, Event, Summary, What};
 use crate::traffic::Traffic;
+use decks::Deck;
 use index::Index;
 use lasers::Lasers;
 use munitions::Munition;
@@ -93,8 +97,12 @@ pub struct World {
     staff: Staff,
     /// What the umpire and the operator have yet to do, the last first.
     script: Vec<(f64, Action)>,
-    /// Orders for units that the umpire has yet to add.
-    early_orders: Vec<Order>,
+    /// Units whose carrier is not there yet.
+    awaited_units: Vec<Unit>,
+    remote_units: Vec<RemoteUnit>,
+    decks: Vec<Deck>,
+    /// The aircraft whose ramps are down.
+    ramps: BTreeSet<usize>,
     /// Simulated seconds in one by the wall clock, by which other simulators keep their time.
     pub speed: f64,
     #[serde(skip)]
@@ -130,7 +138,10 @@ impl World {
             headquarters: Headquarters::new(setting.start),
             staff: Staff::default(),
             script,
-            early_orders: Vec::new(),
+            awaited_units: Vec::new(),
+            remote_units: scenario.remote_units.clone(),
+            decks: Vec::new(),
+            ramps: BTreeSet::new(),
             speed: 1.0,
             output: Output::default(),
         };
@@ -169,15 +180,17 @@ impl World {
 
     /// Every order has ended and its unit is at rest, or waits for a word that the script will not give.
     pub fn is_over(&self) -> bool {
-        let has_orders = self.headquarters.has_orders() || !self.early_orders.is_empty();
+        let has_orders = self.headquarters.has_orders();
         let is_awaited = |(_, action): &(f64, Action)| match action {
             Action::Release(_) | Action::Approve(_) | Action::Reject(_) | Action::Frago(_) => true,
-            Action::Add(_) if !self.early_orders.is_empty() => true,
+            Action::Add(_) if self.headquarters.is_waiting() => true,
             _ => !has_orders,
         };
         let is_active = |(body, seat): (&Body, &Seat)| {
             let stays_up = body.class == Class::Helicopter && !body.landed;
-            !body.removed && (stays_up || (body.is_working() && seat.crew.is_busy()))
+            let is_moving_troops = seat.controls.ramp != Ramp::Shut
+                || (body.ride.summons.is_some() && body.velocity.norm_squared() > 0.0);
+            !body.removed && (stays_up || (body.is_working() && (seat.crew.is_busy() || is_moving_troops)))
         };
         self.tick >= TICKS_PER_S
             && !self.headquarters.is_busy()
@@ -193,6 +206,8 @@ impl World {
             }
         }
         if self.tick.is_multiple_of(TICKS_PER_S) {
+            self.muster(&[], setting);
+            self.work_ramps(setting);
             let spent = std::mem::take(&mut self.index);
             self.index = spent.refill(&self.view(setting));
             self.lasers.expire(self.now_s(), self.speed);
@@ -203,6 +218,7 @@ impl World {
 
         self.tick += 1;
         self.move_bodies(setting);
+        self.work_decks(setting);
         self.fly_munitions(setting);
         self.work_radios(setting);
         self.publish();
@@ -225,6 +241,8 @@ impl World {
         for at in 0..self.seats.len() {
             if std::mem::take(&mut self.seats[at].has_decided) {
                 self.work_weapons(at, setting);
+                self.hear_deck_call(at);
+                self.ramps.extend((self.seats[at].controls.ramp != Ramp::Shut).then_some(at));
                 self.empty_outbox(at, setting);
                 if std::mem::take(&mut self.seats[at].has_collided) {
                     self.destroy(at, Cause::Collision);
@@ -233,7 +251,10 @@ impl World {
         }
         if self.tick.is_multiple_of(TICKS_PER_S) {
             let mut outbox = Outbox::default();
-            self.headquarters.decide(self.now_s(), &mut outbox);
+            let mut headquarters =
+                std::mem::replace(&mut self.headquarters, Headquarters::new(setting.start));
+            headquarters.decide(self.now_s(), |order| self.obstacle(order), &mut outbox);
+            self.headquarters = headquarters;
             self.empty_headquarters_outbox(outbox);
         }
     }

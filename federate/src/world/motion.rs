@@ -4,7 +4,7 @@ use nalgebra::Vector3;
 use rayon::prelude::*;
 use sortie_behaviors::interface::Setting;
 use sortie_ops_orders::{Class, Mobility};
-use sortie_terrain::{Offset, Scale, Terrain};
+use sortie_terrain::{Offset, Scale, Terrain, right_of};
 
 use super::{Body, PARALLEL_FROM, TICK_S, World};
 use crate::record::{Cause, What};
@@ -22,9 +22,9 @@ const DRAG_PER_M: f64 = 3e-4;
 /// Above this the airflow decides where the nose points.
 const WEATHERVANE_MPS: f64 = 12.0;
 /// A harder or faster touch than this is a crash.
-const TOUCHDOWN_MPS: f64 = 3.5;
+pub const TOUCHDOWN_MPS: f64 = 3.5;
 const LEAK: f64 = 3.0;
-const TURNROUND_S: f64 = 300.0;
+pub const TURNROUND_S: f64 = 300.0;
 const HOME_M: f64 = 100.0;
 
 enum Change {
@@ -46,7 +46,10 @@ impl World {
         for (at, change) in changes {
             let place = self.bodies[at].at.place;
             match change {
-                Change::TookOff => self.record(Some(at), What::TookOff),
+                Change::TookOff => {
+                    self.leave_deck(at);
+                    self.record(Some(at), What::TookOff)
+                }
                 Change::Landed => {
                     self.record(Some(at), What::Landed { lat: place.lat_deg, lon: place.lon_deg })
                 }
@@ -60,14 +63,10 @@ impl World {
     }
 }
 
-fn right_of(direction: Offset) -> Offset {
-    Offset::new(direction.y, -direction.x)
-}
-
 impl Body {
     fn advance(&mut self, setting: &Setting, wind: Offset, now_s: f64) -> Option<Change> {
         let (mobility, terrain) = (&setting.catalogue[self.platform].mobility, &setting.terrain);
-        if self.removed || self.frozen {
+        if self.removed || self.frozen || self.ride.carrier.is_some() {
             return None;
         }
         if !self.is_alive() {
@@ -84,7 +83,7 @@ impl Body {
             }
             Class::Helicopter => {
                 self.hover_or_fly(mobility, wind, terrain);
-                self.touch_ground(now_s)
+                self.touch_ground(now_s, terrain)
             }
             Class::Aeroplane => {
                 self.wing(mobility, terrain);
@@ -139,14 +138,15 @@ impl Body {
         self.fuel = (self.fuel - thirst * TICK_S / mobility.endurance_s).max(0.0);
     }
 
-    fn touch_ground(&mut self, now_s: f64) -> Option<Change> {
+    fn touch_ground(&mut self, now_s: f64, terrain: &Terrain) -> Option<Change> {
         if self.at.height_msl_m > self.ground_msl_m {
             return None;
         }
         let gently = self.velocity.norm() < TOUCHDOWN_MPS && self.climb_mps > -TOUCHDOWN_MPS;
+        let has_ditched = self.fuel <= 0.0 && terrain.is_sea(self.at.place);
         self.settle();
         self.serviced_s = (self.at.place.distance_m(self.home) < HOME_M).then_some(now_s + TURNROUND_S);
-        Some(if gently { Change::Landed } else { Change::Crashed })
+        Some(if gently && !has_ditched { Change::Landed } else { Change::Crashed })
     }
 
     fn settle(&mut self) {

@@ -1,32 +1,105 @@
 //! Putting units on the ground, and giving them their orders.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use nalgebra::Vector3;
 use rand::Rng;
-use sortie_behaviors::interface::{Roster, Setting, Steering};
+use sortie_behaviors::interface::{Base, Roster, Setting, Steering};
 use sortie_behaviors::roles::{Crew, Headquarters, level_spots, patrol_agl_m};
-use sortie_ops_orders::{Class, Order, Scenario, Unit};
+use sortie_ops_orders::{Class, Order, Scenario, Task, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
 use super::publish::Published;
 use super::seat::Seat;
+use super::troops::{Carrier, Ride};
 use super::weapons::Arms;
 use super::{Body, World};
 use crate::record::What;
 use crate::traffic::Damage;
 
 impl World {
+    /// A unit that starts aboard another waits until that is there.
     pub(super) fn muster(&mut self, units: &[Unit], setting: &Setting) {
-        for unit in units {
-            self.add_unit(unit, setting);
+        self.awaited_units.extend_from_slice(units);
+        let mut count = usize::MAX;
+        while std::mem::replace(&mut count, self.awaited_units.len()) > count && count > 0 {
+            for unit in std::mem::take(&mut self.awaited_units) {
+                let deck = unit.aboard.as_ref().and_then(|carrier| self.deck_of(carrier, setting));
+                let aircraft = unit.aboard.as_ref().and_then(|carrier| self.radios.members(carrier));
+                let helicopters =
+                    unit.members.iter().filter(|it| setting.catalogue[it.platform].class.flies());
+                match deck {
+                    Some(deck) if self.decks[deck].free_spots() >= helicopters.count() => {
+                        self.add_aboard_ship(&unit, deck, setting)
+                    }
+                    None if aircraft.is_some() => {
+                        self.add_aboard_aircraft(&unit, aircraft.unwrap_or_default(), setting)
+                    }
+                    None if unit.aboard.is_none() => {
+                        self.add_unit(
+                            &unit,
+                            Base { place: unit.at, ship: None },
+                            &self.spread(&unit, setting),
+                            setting,
+                        );
+                    }
+                    _ => self.awaited_units.push(unit),
+                }
+            }
         }
-        let radios = &self.radios;
-        let due: Vec<_> = self
-            .early_orders
-            .extract_if(.., |order| order.units().all(|unit| radios.has_unit(unit)))
-            .collect();
-        due.iter().for_each(|order| self.headquarters.take_order(order, self.now_s()));
+    }
+
+    fn add_aboard_ship(&mut self, unit: &Unit, deck: usize, setting: &Setting) {
+        let (first, base) = (self.bodies.len(), self.decks[deck].base());
+        let spots = (first..).zip(&unit.members).map(|(at, member)| {
+            let flies = setting.catalogue[member.platform].class.flies();
+            flies.then(|| self.decks[deck].allot(at)).flatten().unwrap_or(base.place)
+        });
+        let spots: Vec<_> = spots.collect();
+        for at in self.add_unit(unit, base, &spots, setting) {
+            if self.bodies[at].class.flies() {
+                self.park(at, deck);
+            } else {
+                self.embark(at, Carrier::Ship(deck));
+                self.bodies[at].published = Published::withheld();
+            }
+        }
+    }
+
+    fn add_aboard_aircraft(&mut self, unit: &Unit, aircraft: Range<usize>, setting: &Setting) {
+        let place = self.bodies[aircraft.start].at.place;
+        for at in self.add_unit(unit, Base { place, ship: None }, &vec![place; unit.members.len()], setting) {
+            let alive = aircraft.clone().filter(|&it| self.bodies[it].is_alive());
+            if let Some(emptiest) =
+                alive.min_by(|&a, &b| self.fullness(a, setting).total_cmp(&self.fullness(b, setting)))
+            {
+                self.embark(at, Carrier::Aircraft(emptiest));
+                self.bodies[at].published = Published::withheld();
+            }
+        }
+    }
+
+    /// Why the headquarters cannot issue an order yet.
+    pub(super) fn obstacle(&self, order: &Order) -> Option<String> {
+        let lifts = order
+            .tasks
+            .iter()
+            .filter_map(|task| if let Task::Lift(it) = task { Some(&it.troops) } else { None });
+        if let Some(absent) = lifts.chain([&order.to]).find(|unit| self.radios.members(unit).is_none()) {
+            let carrier =
+                self.awaited_units.iter().find(|unit| unit.name == *absent).and_then(|it| it.aboard.as_ref());
+            return Some(match carrier {
+                Some(carrier) => {
+                    format!("{absent} is aboard {carrier}, which has not been heard or has no room")
+                }
+                None => format!("{absent} is not in the exercise"),
+            });
+        }
+        let mut members = self.bodies[self.radios.members(&order.to)?].iter();
+        members
+            .any(|body| body.is_alive() && body.ride.carrier.is_some())
+            .then(|| format!("{} is being carried", order.to))
     }
 
     /// Every aircraft obeys the airspace that any order of its own force draws.
@@ -46,15 +119,11 @@ impl World {
         for part in [&order].into_iter().chain(parts.iter().filter(|_| parts.len() > 1)) {
             self.record(None, What::OrderReceived { order: part.id.clone(), unit: part.to.clone() });
         }
-        if order.units().all(|unit| self.radios.has_unit(unit)) {
-            self.headquarters.take_order(&order, self.now_s());
-        } else {
-            self.early_orders.push(order);
-        }
+        self.headquarters.take_order(&order, self.now_s());
     }
 
-    fn add_unit(&mut self, unit: &Unit, setting: &Setting) {
-        let (first, index, spots) = (self.bodies.len(), self.radios.unit_count(), self.spread(unit, setting));
+    fn add_unit(&mut self, unit: &Unit, base: Base, spots: &[LatLon], setting: &Setting) -> Range<usize> {
+        let (first, index) = (self.bodies.len(), self.radios.unit_count());
         self.radios.add_unit(&unit.name, first..first + spots.len(), self.stream(1 << 16 | index as u64));
         self.record(None, What::UnitArrived { unit: unit.name.clone(), members: spots.len() });
         // A unit too big for orders is a crowd, in which each looks after itself.
@@ -63,7 +132,8 @@ impl World {
             let roster = Arc::new(Roster {
                 unit: unit.name.clone(),
                 crew: unit.crew,
-                home: unit.at,
+                home: base.place,
+                ship: base.ship,
                 names: members.iter().map(|member| member.name.clone()).collect(),
                 platforms: members.iter().map(|member| member.platform).collect(),
                 spots: spots.to_vec(),
@@ -84,6 +154,11 @@ impl World {
                     unit: index,
                     team: team.clone(),
                     home: spot,
+                    home_deck: None,
+                    berth: None,
+                    riders: Vec::new(),
+                    called: Vec::new(),
+                    ride: Ride::default(),
                     at: spot.at_msl(0.0),
                     scale: Scale::at(spot),
                     ground_msl_m: 0.0,
@@ -114,6 +189,7 @@ impl World {
                 self.bodies.push(body);
             }
         }
+        first..self.bodies.len()
     }
 
     /// Helicopters park on level spots, clear of any others. The rest are scattered by chance.

@@ -70,6 +70,11 @@ impl Published {
         self.due_s = f64::MIN;
     }
 
+    /// For an entity that starts out of sight.
+    pub fn withheld() -> Self {
+        Self { appearance: Appearance { deactivated: true, ..Appearance::default() }, ..Self::default() }
+    }
+
     fn is_due(&self, appearance: Appearance, thresholds: &Thresholds) -> bool {
         thresholds.now_s > self.due_s - TICK_S / 2.0 || appearance != self.appearance
     }
@@ -121,7 +126,7 @@ impl Body {
             damage: self.damage,
             engines_on: running && self.is_alive(),
             frozen: self.frozen || all_frozen,
-            deactivated: self.removed,
+            deactivated: self.is_hidden(),
         }
     }
 
@@ -131,7 +136,9 @@ impl Body {
             && self.landed
             && self.steering.velocity.norm_squared() == 0.0)
             || appearance.frozen;
-        let has_left = self.removed && self.published.appearance.deactivated;
+        // A soldier's death aboard is told, for those who keep count.
+        let told = self.published.appearance;
+        let has_left = appearance.deactivated && told.deactivated && appearance.damage == told.damage;
         if has_left || (is_still && !self.published.moving && !self.published.is_due(appearance, thresholds))
         {
             return None;

@@ -101,8 +101,9 @@ impl Radios {
         });
     }
 
-    pub fn has_unit(&self, name: &str) -> bool {
-        self.by_name.contains_key(name)
+    /// A unit's place among the bodies, once it is in the exercise.
+    pub fn members(&self, unit: &str) -> Option<Range<usize>> {
+        Some(self.units[*self.by_name.get(unit)?].members.clone())
     }
 
     pub fn unit_name(&self, unit: usize) -> &str {
@@ -169,8 +170,9 @@ impl World {
         if transmission.sender.is_some_and(|at| !self.bodies[at].is_alive()) {
             return;
         }
-        let frequency_hz =
-            self.radios.frequency_hz(transmission.message.net.as_ref().unwrap_or(&transmission.message.unit));
+        let Transmission { sender, message: Message { unit: name, net, .. } } = &transmission;
+        let in_use = self.radios.units[unit].frequency_hz.filter(|_| self.is_visitor(unit, *sender));
+        let frequency_hz = in_use.unwrap_or_else(|| self.radios.frequency_hz(net.as_ref().unwrap_or(name)));
         let from = self.antenna(unit, transmission.sender);
         let Radios { units, busy, .. } = &mut self.radios;
         let rival = busy.iter().copied().find(|&other| {
@@ -203,7 +205,8 @@ impl World {
         }
         let frequency_hz = self.radios.units[unit].frequency_hz.unwrap_or_default();
         self.output.traffic.push(Traffic::Signal(Signal { entity, radio, frequency_hz, message: bytes }));
-        self.publish_radio(unit, sender, RadioState::Listening);
+        let idle = if self.is_visitor(unit, sender) { RadioState::Off } else { RadioState::Listening };
+        self.publish_radio(unit, sender, idle);
 
         let (net, mut missed) = (&mut self.radios.units[unit], 0);
         net.quiet_until_s = now_s + if garbled { BACK_OFF_S * net.chance.random::<f64>() } else { 0.0 };
@@ -241,8 +244,14 @@ impl World {
         sender.map_or(first.home.at_msl(first.ground_msl_m), |at| self.bodies[at].at).raised(3.0)
     }
 
+    /// Whether a sender calls on another unit's net, for which it has a radio of its own.
+    fn is_visitor(&self, unit: usize, sender: Option<usize>) -> bool {
+        sender.is_some_and(|at| self.bodies[at].unit != unit)
+    }
+
     fn radio_id(&self, unit: usize, sender: Option<usize>) -> (EntityId, u16) {
-        sender.map_or((self.address.entity(HEADQUARTERS), unit as u16 + 1), |at| (self.bodies[at].id, 1))
+        let radio = if self.is_visitor(unit, sender) { unit as u16 + 2 } else { 1 };
+        sender.map_or((self.address.entity(HEADQUARTERS), unit as u16 + 1), |at| (self.bodies[at].id, radio))
     }
 
     fn publish_radio(&mut self, unit: usize, sender: Option<usize>, state: RadioState) {
@@ -265,7 +274,7 @@ impl World {
         let net = &self.radios.units[unit];
         let on_air = net.on_air.as_ref().map(|on_air| on_air.transmission.sender);
         let stations = [
-            (!body.removed).then_some((Some(at), body.is_alive() && !body.muted)),
+            (!body.is_hidden()).then_some((Some(at), body.is_alive() && !body.muted)),
             (at == net.members.start).then_some((None, !self.radios.partition.is_silenced(unit))),
         ];
         for (sender, is_on) in stations.into_iter().flatten() {

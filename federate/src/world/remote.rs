@@ -38,6 +38,24 @@ impl Remotes {
         self.by_id.get(&id).copied()
     }
 
+    /// The entity with this marking, or this `site:application:entity`.
+    pub fn named(&self, name: &str) -> Option<EntityId> {
+        let numbers: Option<Vec<u16>> = name.split(':').map(|number| number.trim().parse().ok()).collect();
+        if let Some(&[site, application, entity]) = numbers.as_deref() {
+            return Some(EntityId { site, application, entity });
+        }
+        let is_marked = |update: &&EntityUpdate| {
+            let marking = update.marking.split(|&byte| byte == 0).next().unwrap_or_default();
+            marking.trim_ascii().eq_ignore_ascii_case(name.as_bytes())
+        };
+        self.slots.iter().flatten().map(|remote| &remote.update).find(is_marked).map(|update| update.id)
+    }
+
+    pub fn attitude_rad(&self, id: EntityId, now_s: f64) -> Option<[f32; 3]> {
+        let Remote { update, arrived_s, .. } = self.slots[self.slot(id)? as usize].as_ref()?;
+        Some(update.motion.attitude_after(if update.appearance.frozen { 0.0 } else { now_s - arrived_s }))
+    }
+
     fn get_mut(&mut self, id: EntityId) -> Option<&mut Remote> {
         self.slots[*self.by_id.get(&id)? as usize].as_mut()
     }

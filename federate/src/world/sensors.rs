@@ -40,6 +40,13 @@ impl Sensor<'_> {
         self.eye.range_m(figure.at) < self.range_m * signature && self.view.sees(self.eye, figure.at)
     }
 
+    /// The crew keeps an eye on those it flies with, all round.
+    fn has_in_company(&self, other: &Body) -> bool {
+        !other.is_hidden()
+            && self.eye.range_m(other.at) < MATE_M.min(self.range_m)
+            && self.view.sees(self.eye, other.at)
+    }
+
     /// Whatever can reach the crew gets past every filter.
     fn attends_to(&self, figure: &Figure) -> bool {
         let (catalogue, attention) = (&self.view.setting.catalogue, &self.attention);
@@ -82,6 +89,9 @@ impl Seat {
         self.percepts.swept = sweep.is_some();
         self.percepts.contacts.clear();
         self.percepts.mates.clear();
+        self.percepts.wards.clear();
+        self.percepts.musters.clear();
+        self.percepts.summons = body.ride.summons;
 
         // The sight stays on its target between sweeps.
         let target = self.controls.aim.and_then(|aim| view.find(entity_id(aim.target)));
@@ -91,7 +101,18 @@ impl Seat {
             self.sweep(&sensor, sweep);
             if self.crew.is_busy() {
                 self.look_for_mates(at, &sensor, sweep);
+                self.look_for_wards(&sensor, sweep);
             }
+            if self.crew.leads() {
+                self.percepts.musters.extend(self.crew.lifts().filter_map(|lift| view.world.muster_of(lift)));
+            }
+        }
+        if body.class.flies() {
+            let (world, decks) = (view.world, &view.world.decks);
+            self.percepts.beacon =
+                body.home_deck.filter(|&it| decks[it].is_afloat()).map(|it| decks[it].base());
+            let deck = world.deck_heard_by(at, self.controls.deck.ship);
+            self.percepts.tower = deck.map(|deck| decks[deck].tower(at, body.berth.is_some(), world.now_s()));
         }
         view.lasers_for(body, &mut self.percepts);
         self.percepts.neighbours.clear();
@@ -149,17 +170,24 @@ impl Seat {
 
     fn look_for_mates(&mut self, at: usize, sensor: &Sensor, sweep: u64) {
         let (team, bodies) = (&sensor.body.team, &sensor.view.world.bodies);
-        let first = sweep as usize * MOST_MATES * usize::from(team.len() > MOST_MATES);
-        let ranks = (first..first + team.len().min(MOST_MATES)).map(|turn| turn % team.len());
-        let others = ranks.map(|rank| (rank, team.start as usize + rank)).filter(|&(_, other)| other != at);
+        let others = in_turn(team.len(), sweep)
+            .map(|rank| (rank, team.start as usize + rank))
+            .filter(|&(_, other)| other != at);
         self.percepts.mates.extend(others.filter_map(|(rank, other)| {
             let mate = &bodies[other];
-            let in_view = !mate.removed
-                && sensor.eye.range_m(mate.at) < MATE_M.min(sensor.range_m)
-                && sensor.view.sees(sensor.eye, mate.at);
+            let in_view = sensor.has_in_company(mate);
             let (place, velocity, landed) = (mate.at.place, mate.velocity, mate.landed);
             in_view.then(|| Mate { rank: rank as u8, place, velocity, landed, destroyed: !mate.is_alive() })
         }));
+    }
+
+    fn look_for_wards(&mut self, sensor: &Sensor, sweep: u64) {
+        let (view, world) = (sensor.view, sensor.view.world);
+        let Some(wards) = self.crew.wards().and_then(|unit| world.radios.members(unit)) else { return };
+        let looks = in_turn(wards.len(), sweep).map(|rank| wards.start + rank);
+        let seen = looks.filter(|&at| sensor.has_in_company(&world.bodies[at]));
+        let figures = seen.filter_map(|at| view.figure(Who::Local(at as u32)));
+        self.percepts.wards.extend(figures.map(|figure| view.contact(&figure, sensor.body.force)));
     }
 
     /// Finds the aircraft that are nearest, or soon will be.
@@ -202,6 +230,12 @@ impl Seat {
         neighbours.sort_by(|a, b| urgency_m(a).total_cmp(&urgency_m(b)));
         neighbours.truncate(MOST_NEIGHBOURS);
     }
+}
+
+/// The members of a unit that one sweep looks for. A big unit takes several.
+fn in_turn(size: usize, sweep: u64) -> impl Iterator<Item = usize> {
+    let first = sweep as usize * MOST_MATES * usize::from(size > MOST_MATES);
+    (first..first + size.min(MOST_MATES)).map(move |turn| turn % size)
 }
 
 /// The entities that one sweep looks at.

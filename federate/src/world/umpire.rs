@@ -4,6 +4,7 @@ use sortie_behaviors::interface::Setting;
 use sortie_ops_orders::{Action, Class};
 use sortie_terrain::LatLon;
 
+use super::troops::Carrier;
 use super::{Body, World};
 use crate::record::{Cause, What};
 use crate::traffic::Damage;
@@ -36,10 +37,6 @@ impl World {
             Action::Reject(order) => return self.headquarters.reject(order),
             Action::Frago(frago) => {
                 self.headquarters.amend(frago);
-                self.early_orders
-                    .iter_mut()
-                    .filter(|order| order.id == frago.order)
-                    .for_each(|order| order.amend(frago));
                 return self
                     .record(None, What::Frago { frago: frago.id.clone(), order: frago.order.clone() });
             }
@@ -78,7 +75,9 @@ impl World {
         }
     }
 
-    fn remove(&mut self, at: usize) {
+    pub(super) fn remove(&mut self, at: usize) {
+        self.bodies[at].riders.clone().into_iter().for_each(|rider| self.remove(rider));
+        self.give_up_seat(at);
         self.light_laser(at, None);
         (self.bodies[at].removed, self.bodies[at].arms.tracking) = (true, None);
     }
@@ -91,8 +90,15 @@ impl World {
         if let Some(cause) = body.destroyed_by.take() {
             self.record(Some(at), What::Revived { unit, cause });
         }
-        if was_gone {
-            self.relocate(at, place, true, setting);
+        let (now_s, body) = (self.now_s(), &self.bodies[at]);
+        match body.ride.carrier {
+            _ if !was_gone => {}
+            Some(Carrier::Ship(deck)) if self.decks[deck].is_afloat() => {}
+            Some(carrier @ Carrier::Aircraft(aircraft)) if self.bodies[aircraft].is_alive() => {
+                self.embark(at, carrier)
+            }
+            _ if body.berth.is_some() => self.seats[at].crew.wake(&body.instruments(), now_s, true),
+            _ => self.relocate(at, place, true, setting),
         }
     }
 
@@ -108,7 +114,9 @@ impl World {
                 || others.into_iter().all(|(_, body)| body.at.place.distance_m(*spot) > 30.0)
         };
         let place = place.places_within(400.0, 40.0).find(is_clear).unwrap_or(place);
+        self.give_up_seat(at);
         let (now_s, body) = (self.now_s(), &mut self.bodies[at]);
+        (body.berth, body.ride.carrier, body.ride.summons) = (None, None, None);
         body.put(place, at - body.team.start as usize, setting);
         self.seats[at].crew.wake(&body.instruments(), now_s, revived);
     }

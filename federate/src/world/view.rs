@@ -68,7 +68,7 @@ impl View<'_> {
         match who {
             Who::Local(at) => {
                 let body = &self.world.bodies[at as usize];
-                (!body.removed).then_some(Figure {
+                (!body.is_hidden()).then_some(Figure {
                     id: body.id,
                     force: body.force,
                     platform: body.platform,

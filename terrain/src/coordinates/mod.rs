@@ -151,6 +151,12 @@ impl Scale {
     }
 }
 
+/// A quarter turn clockwise.
+#[inline]
+pub fn right_of(direction: Offset) -> Offset {
+    Offset::new(direction.y, -direction.x)
+}
+
 /// The length of an offset. nalgebra's own `norm` goes through a slower square root.
 #[inline]
 pub(crate) fn length_m(offset: Offset) -> f64 {

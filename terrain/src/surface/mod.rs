@@ -109,6 +109,13 @@ impl Terrain {
         Some(place.at_msl(self.height_msl_m(place)? + height_agl_m))
     }
 
+    /// Elevation data gives the sea as level ground at exactly 0 m. Terrain that is all like that is a plain.
+    pub fn is_sea(&self, place: LatLon) -> bool {
+        self.height_msl_m(place) == Some(0.0)
+            && self.slope(place).is_some_and(|slope| slope.gradient == Offset::zeros())
+            && self.relief_msl_m().is_some_and(|relief_m| relief_m != [0.0; 2])
+    }
+
     /// The slope of the triangle under `place`.
     pub fn slope(&self, place: LatLon) -> Option<Slope> {
         let gradient = match self.ground(place)? {

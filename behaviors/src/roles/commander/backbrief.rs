@@ -3,7 +3,7 @@
 use sortie_ops_orders::quantity::KNOT_MPS;
 use sortie_ops_orders::{Class, FlightMode};
 
-use super::{BINGO_FUEL, Estimate};
+use super::{BINGO_FUEL, Estimate, lift};
 use crate::interface::Setting;
 use crate::reasoning::teamwork::Rank;
 use crate::roles::mission::{Activity, Backbrief, Briefing, Stand, Step};
@@ -18,14 +18,21 @@ impl Estimate {
         let (mut backbrief, mut risks) = (Backbrief::default(), Vec::new());
         let mut lines = vec![self.who(briefing), "Plan, in minutes from setting out:".to_owned()];
         let (mut at_s, mut flown_s, mut to_objective_s) = (0.0, 0.0, None);
+        let platforms = briefing.march.iter().map(|&rank| &setting.catalogue[self.roster.platform(rank)]);
+        let seats = platforms.clone().map(|platform| usize::from(platform.seats)).sum();
         for step in &briefing.steps {
-            let detail = describe(step, briefing, at_s, &mut backbrief, &mut risks);
+            let muster =
+                briefing.goals.get(step.goal).and_then(|goal| self.ledger.package.muster(goal.lift()?));
+            let detail = describe(step, briefing, at_s, &mut backbrief, &mut risks)
+                + &lift::describe(step, briefing, (muster, seats), at_s, &mut backbrief, &mut risks);
             lines.push(format!("  {:>4.0}  {}{detail}", at_s / 60.0, step.words));
-            if matches!(step.activity, Activity::Engage(_)) {
+            if matches!(step.activity, Activity::Engage(_) | Activity::Unload(_)) {
                 to_objective_s.get_or_insert(flown_s);
             }
             let seconds = if let Activity::Hold { until_s } = step.activity {
                 (until_s - self.now_s - at_s).max(0.0)
+            } else if let Activity::Unload(zone) = step.activity {
+                step.expected_s * briefing.chart.zones[zone].turns_left as f64
             } else {
                 step.expected_s
             };
@@ -34,7 +41,6 @@ impl Estimate {
         }
         lines.push(format!("  {:>4.0}  done", at_s / 60.0));
 
-        let platforms = briefing.march.iter().map(|&rank| &setting.catalogue[self.roster.platform(rank)]);
         let helicopters = platforms.filter(|platform| platform.class == Class::Helicopter);
         if let Some(endurance_s) = helicopters.map(|platform| platform.mobility.endurance_s).reduce(f64::min)
         {
@@ -43,13 +49,14 @@ impl Estimate {
             let (now, at_the_end) = (left(0.0), left(flown_s));
             if !self.committed && at_the_end < 5.0 {
                 return Err(format!(
-                    "it needs {:.0}% of a tank with its reserve, and has {now:.0}%",
+                    "it needs {:.0}% of a tank of fuel with its reserve, and has {now:.0}%",
                     (now - at_the_end + 5.0).ceil()
                 ));
             }
             if !self.committed && to_objective_s.is_some_and(|seconds| left(seconds) < bingo) {
+                let work = if briefing.chart.zones.is_empty() { "fire" } else { "land its troops" };
                 return Err(format!(
-                    "it would be down to its bingo fuel of {bingo:.0}% before it could fire"
+                    "it would be down to its bingo fuel of {bingo:.0}% before it could {work}"
                 ));
             }
             lines.push(format!("Fuel: {now:.0}% now and {at_the_end:.0}% at the end; bingo is {bingo:.0}%."));

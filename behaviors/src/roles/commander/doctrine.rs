@@ -3,14 +3,15 @@
 use sortie_ops_orders::Class;
 use sortie_terrain::LatLon;
 
-use super::Estimate;
 use super::plot::Plot;
+use super::{Estimate, recovery_s};
 use crate::reasoning::planning::{Domain, Misfit, Plan, Problem, SyntaxError};
-use crate::roles::mission::{Activity, Post, Step, StepKey};
+use crate::roles::mission::{Activity, Leg, Post, Step, StepKey};
 use crate::roles::passage::length_m;
 
 /// How long it takes to slow down, sort the formation out and settle.
 const SETTLING_S: f64 = 25.0;
+const SERVICE_S: f64 = 300.0;
 const ENGAGEMENT_S: f64 = 240.0;
 
 /// An HDDL domain that says how a company carries out its tasks.
@@ -90,7 +91,8 @@ impl Plot<'_> {
             if goal.not_before_s > now_s {
                 problem.fact("timed", &[&goal.name])?;
             }
-            problem.task(if goal.attack().is_some() { "attack" } else { "move" }, &[&goal.name])?;
+            let task = goal.leg().map_or(if goal.attack().is_some() { "attack" } else { "move" }, Leg::task);
+            problem.task(task, &[&goal.name])?;
         }
         problem.task("finish", &[])?;
         for place in &chart.places {
@@ -113,6 +115,7 @@ impl Plot<'_> {
                 problem.fact("adjoins", &[from, &position.name])?;
             }
         }
+        self.state_lifts(&mut problem)?;
         problem.fact("at", &[&self.start.at])?;
         let states = [
             ("helicopters", self.class() == Class::Helicopter),
@@ -142,6 +145,10 @@ impl Plot<'_> {
                     position()?.1.posts.iter().map(|post| length_m(way(post))).fold(0.0, f64::max);
                 Some(SETTLING_S + longest_m / self.creep_mps())
             };
+            let goal =
+                step.task.arguments.first().and_then(|name| goal_named(name)).unwrap_or(self.goals.len());
+            let ship = chart.place(&state.at).and_then(|place| place.deck?.ship);
+            let deck_s = ship.map_or(0.0, |ship| recovery_s(ship, self.march.len()));
             let before = state.clone();
             let (activity, words, expected_s) = match step.action.to_ascii_lowercase().as_str() {
                 "hold" => {
@@ -150,7 +157,12 @@ impl Plot<'_> {
                 }
                 "take-off" => {
                     state.grounded = false;
-                    (Activity::TakeOff, "take off".to_owned(), 15.0)
+                    // A flight that has just landed at home or on a ship is refuelled first.
+                    let has_landed = steps.last().is_some_and(|last: &Step| !last.before.grounded);
+                    let is_home =
+                        chart.place(&state.at).is_some_and(|place| place.at == self.estimate.base.place);
+                    let service_s = if has_landed && (is_home || ship.is_some()) { SERVICE_S } else { 0.0 };
+                    (Activity::TakeOff, "take off".to_owned(), 15.0 + 0.6 * deck_s + service_s)
                 }
                 "travel" => {
                     let (index, route) =
@@ -187,25 +199,23 @@ impl Plot<'_> {
                         creep_s(|post| &post.way_out)?,
                     )
                 }
-                _ => {
+                "land" => {
                     state.grounded = true;
                     let place = chart.places.iter().position(|place| Some(&*place.name) == argument(0))?;
-                    (Activity::Land(place), format!("land at {}", argument(0)?), 40.0)
+                    (Activity::Land(place), format!("land at {}", argument(0)?), 40.0 + deck_s)
                 }
+                action => self.lift_step(action, argument(0)?, goal, &mut state)?,
             };
             let kept = earlier.clone().find(|old| old.key.id == step.id && old.words == words);
             steps.push(Step {
                 key: kept.map_or(StepKey { planned_s: *now_s, id: step.id }, |old| old.key),
-                goal: step
-                    .task
-                    .arguments
-                    .first()
-                    .and_then(|name| goal_named(name))
-                    .unwrap_or(self.goals.len()),
+                goal,
                 words,
                 activity,
                 before,
-                expected_s,
+                expected_s: kept
+                    .filter(|_| activity == Activity::TakeOff)
+                    .map_or(expected_s, |old| old.expected_s),
             });
         }
         Some(steps)
@@ -223,6 +233,6 @@ mod tests {
         assert!(Doctrine::parse(Doctrine::BUILT_IN).is_ok());
         assert!(refusal("take-off", "loop").starts_with("no crew knows the action \"loop\""));
         assert!(refusal("has-scouts", "has-eyes").starts_with("\"has-scouts\" must be declared"));
-        assert!(refusal("(:task form-up)", "(:tusk form-up)").starts_with("line 27"));
+        assert!(refusal("(:task form-up)", "(:tusk form-up)").starts_with("line 33"));
     }
 }

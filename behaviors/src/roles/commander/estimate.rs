@@ -7,10 +7,10 @@ use sortie_ops_orders::Class;
 use sortie_terrain::LatLon;
 
 use super::plot::Plot;
-use crate::interface::{Contact, Outcome, Roster, Setting};
+use crate::interface::{Base, Contact, Outcome, Roster, Setting};
 use crate::reasoning::planning::{How, NoPlan, Plan, repair, solve};
 use crate::reasoning::teamwork::Rank;
-use crate::roles::mission::{Activity, Backbrief, Briefing, Goal, Ledger, Step, Tasking};
+use crate::roles::mission::{Activity, Backbrief, Briefing, Goal, Ledger, Leg, Step, Tasking};
 
 /// Steps of search. The built-in doctrine needs some hundreds for a task.
 const BUDGET: u64 = 2_000_000;
@@ -29,10 +29,15 @@ pub struct Estimate {
     pub(super) here: LatLon,
     /// How far along its route the commander is.
     pub(super) along_m: f64,
+    pub(super) base: Base,
+    /// The ship that the commander is parked on.
+    pub(super) deck: Option<Base>,
     pub(super) landed: bool,
     pub(super) fuel: f64,
     pub(super) present: Vec<Rank>,
     pub(super) armed: Vec<Rank>,
+    /// Those with troops aboard.
+    pub(super) loaded: Vec<Rank>,
     pub(super) enemy: Vec<Contact>,
     pub(super) ledger: Ledger,
     /// It is already out, so it makes the best of things instead of refusing.
@@ -81,11 +86,13 @@ impl Estimate {
         let steps = plot.steps(&plan).ok_or("the doctrine's plan uses the map in a way that no crew can")?;
         for (index, goal) in plot.goals.iter_mut().enumerate().filter(|(_, goal)| goal.ended.is_none()) {
             let does_it = |step: &Step| match step.activity {
-                Activity::Engage(_) => true,
-                Activity::Travel(_) => goal.attack().is_none(),
+                Activity::Engage(_) | Activity::Load(_) | Activity::Unload(_) | Activity::Escort => true,
+                Activity::Travel(_) => goal.attack().is_none() && goal.lift().is_none(),
                 _ => false,
             };
-            if !steps.iter().any(|step| step.goal == index && does_it(step)) {
+            if !matches!(goal.leg(), Some(Leg::LinkUp | Leg::Refuel))
+                && !steps.iter().any(|step| step.goal == index && does_it(step))
+            {
                 goal.ended = Some((Outcome::Unachievable, "the doctrine's plan leaves it out".into()));
             }
         }
@@ -119,7 +126,9 @@ impl Estimate {
     /// The order of march, and the sizes of the light team and of its scouts. The commander leads the heavy team.
     fn organise(&self, helicopters: bool) -> (Vec<Rank>, usize, usize) {
         let (mut march, count) = (self.present.clone(), self.present.len());
-        if !helicopters || count < 2 {
+        let is_package = self.goals.iter().any(|goal| goal.lift().is_some());
+        if !helicopters || count < 2 || (is_package && self.goals.iter().all(|goal| goal.attack().is_none()))
+        {
             return (march, 0, 0);
         }
         let light_team = (count * 3 / 8).max(1);

@@ -4,11 +4,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use sortie_ops_orders::{Measure, MeasureKind};
+use sortie_terrain::LatLon;
 
-use super::{Commander, Company, Estimate, Finding, Post, goals, issue, muster};
+use super::{Commander, Company, Estimate, Finding, Post, goals, issue, lift, loaded, muster};
 use crate::interface::{Note, Outbox, Outcome};
 use crate::reasoning::teamwork::Verdict;
-use crate::roles::mission::{Activity, Briefing, Goal, Step};
+use crate::roles::mission::{Activity, Briefing, Goal, LOADED, Step};
 
 /// The plan is not reviewed more often, however fast the picture changes.
 const REVIEW_S: f64 = 4.0;
@@ -28,9 +29,11 @@ impl Commander {
         let (step, now_s, catalogue) = (&briefing.steps[index], post.now_s, &post.setting.catalogue);
         let tasking =
             self.tasking.clone().filter(|it| self.execute && it.order.id == briefing.tasking.order.id);
-        let tasking = tasking.unwrap_or_else(|| briefing.tasking.clone());
+        let tasking = tasking.filter(|it| post.has_musters(it)).unwrap_or_else(|| briefing.tasking.clone());
         let operator = step.operator();
         let verdict = team.monitor(&operator, now_s);
+        let anyone_loaded = team.present().any(|rank| team.abilities_of(rank).include(LOADED));
+        let verdict = lift::verdict(verdict, briefing, step, anyone_loaded, post);
         let attack = briefing.goals.get(step.goal).filter(|goal| goal.ended.is_none()).and_then(Goal::attack);
         let score = attack.map(|(area, share)| (post.ledger.tally(area, &tasking.order, catalogue), share));
         let engaging = matches!(step.activity, Activity::Engage(_));
@@ -38,7 +41,8 @@ impl Commander {
         let is_met = score.is_some_and(|(tally, share)| {
             tally.meets(share) && (tally.reported > 0 || (has_looked && tally.inside > 0))
         });
-        let needs_thought = engaging || matches!(step.activity, Activity::Scout(_));
+        let needs_thought =
+            engaging || matches!(step.activity, Activity::Scout(_) | Activity::Load(_) | Activity::Unload(_));
         let strayed =
             verdict == Verdict::Overdue && matches!(step.activity, Activity::Travel(_)) && !team.is_done();
         if (engaging && is_met) || (verdict != Verdict::Pending && !needs_thought && !strayed) {
@@ -55,16 +59,18 @@ impl Commander {
         {
             let route = &briefing.chart.routes[route];
             goal.waypoints_passed = route.first_waypoint
-                + route.waypoints_m.iter().filter(|&&at_m| at_m < post.along_m + 300.0).count();
+                + route.waypoints_m.iter().filter(|&&at_m| at_m < post.part.along_m() + 300.0).count();
         }
         let (present, armed) = muster(team);
         let any = |goals: &[Goal], which: fn(&Goal) -> bool| {
             goals.iter().any(|goal| goal.ended.is_none() && which(goal))
         };
         let (is_attack, is_work) = (|goal: &Goal| goal.attack().is_some(), |goal: &Goal| !goal.is_return());
-        let mut estimate = post.estimate(&tasking, Vec::new(), present, armed);
+        let mut estimate =
+            Estimate { loaded: loaded(team), ..post.estimate(&tasking, Vec::new(), present, armed) };
         let grounded: Vec<_> =
             estimate.enemy.iter().copied().filter(|it| !catalogue[it.platform].class.flies()).collect();
+        let news;
         let why = if tasking.version > briefing.tasking.version {
             goals::amend(&mut goals, &briefing.tasking, &tasking, post.flies());
             if tasking.order == briefing.tasking.order {
@@ -93,8 +99,13 @@ impl Commander {
         {
             "it is to destroy the enemy that it meets"
         } else {
-            ""
+            news = lift::review(&mut goals, (briefing, step), step_is_over, &estimate, post);
+            news.as_deref().unwrap_or_default()
         };
+        let moved_troops = matches!(step.activity, Activity::Load(_) | Activity::Unload(_));
+        if step_is_over && moved_troops && why.is_empty() {
+            return advance(briefing, index, verdict, team, now_s, out);
+        }
         let digest = digest(briefing, &estimate, post);
         let has_news = std::mem::replace(&mut self.reviewed, (now_s, digest)).1 != digest;
         if step_is_over || is_met || has_news || !why.is_empty() {
@@ -179,9 +190,13 @@ impl Commander {
 /// Changes whenever something is learned that could spoil the plan.
 fn digest(briefing: &Briefing, estimate: &Estimate, post: &Post) -> u64 {
     let mut digest = rustc_hash::FxHasher::default();
+    let cell = |place: LatLon| [place.lat_deg, place.lon_deg].map(|degrees| (degrees * 300.0) as i32);
+    for base in post.ledger.package.musters.iter().map(|muster| muster.at).chain([post.base]) {
+        (cell(base.place), base.ship.is_some()).hash(&mut digest);
+    }
     for enemy in estimate.enemy.iter().filter(|enemy| !post.setting.catalogue[enemy.platform].class.flies()) {
-        let cell = [enemy.at.place.lat_deg, enemy.at.place.lon_deg].map(|degrees| (degrees * 300.0) as i32);
-        (enemy.id.0, cell, enemy.destroyed, post.ledger.is_immune(enemy.id)).hash(&mut digest);
+        (enemy.id.0, cell(enemy.at.place), enemy.destroyed, post.ledger.is_immune(enemy.id))
+            .hash(&mut digest);
     }
     let is_timed = |measure: &Measure| {
         measure.kind == MeasureKind::ClosedArea

@@ -3,9 +3,10 @@
 use sortie_ops_orders::{Catalogue, Measure, MeasureKind, OnContact, Pace, Shape, Task};
 use sortie_terrain::LatLon;
 
+use super::lift;
 use crate::interface::{Contact, Outcome};
 use crate::reasoning::perception::Group;
-use crate::roles::mission::{Briefing, Goal, Ledger, Tasking};
+use crate::roles::mission::{Briefing, Goal, Ledger, Leg, Tasking};
 
 /// An enemy this near is one that the unit has met on its way.
 const CONTACT_M: f64 = 6000.0;
@@ -15,13 +16,17 @@ pub fn go_home(name: &str) -> Goal {
     Goal::new(name.into(), Task::Return { route: None, pace: Pace::default(), on_contact: None }, None)
 }
 
-/// Aircraft that have attacked go home, told to or not.
+/// Aircraft that have attacked or lifted go home, told to or not.
 pub fn take_up(tasking: &Tasking, flies: bool) -> Vec<Goal> {
     let name = |number: usize| format!("task {}.{}", tasking.version, number + 1);
     let tasks = tasking.order.tasks.iter().enumerate();
-    let mut goals: Vec<_> = tasks.map(|(at, task)| Goal::new(name(at), task.clone(), Some(at))).collect();
-    if flies && goals.last().is_some_and(|goal| goal.attack().is_some()) {
-        goals.push(go_home(&name(goals.len())));
+    let goals_of = |(at, task): (usize, &Task)| match task {
+        Task::Lift(lift) => lift::take_up(&name(at), lift, &tasking.order, at),
+        _ => vec![Goal::new(name(at), task.clone(), Some(at))],
+    };
+    let mut goals: Vec<_> = tasks.flat_map(goals_of).collect();
+    if flies && goals.last().is_some_and(|goal| goal.attack().is_some() || goal.lift().is_some()) {
+        goals.push(go_home(&name(tasking.order.tasks.len())));
     }
     goals
 }
@@ -54,11 +59,17 @@ pub fn at_step(
 /// Brings the goals in line with a frago. A goal whose task is unchanged goes on as it was.
 pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
     let mut remaining: Vec<Goal> = goals.extract_if(.., |goal| goal.ended.is_none()).collect();
+    // Troops who are already on their way are not fetched again, wherever they are now to go.
+    let flying = remaining.first().filter(|goal| goal.leg() == Some(Leg::Insert));
+    let mut flying = flying.and_then(|goal| Some(goal.lift()?.troops.clone()));
     for goal in take_up(new, flies) {
-        let is_behind = new.retasked == old.retasked
-            && goal.ordered.is_some()
-            && !remaining.iter().any(|it| it.ordered == goal.ordered);
-        match remaining.iter().position(|kept| kept.task == goal.task) {
+        let is_flown = goal.lift().is_some_and(|lift| Some(&lift.troops) == flying.as_ref());
+        flying.take_if(|_| is_flown && goal.leg() == Some(Leg::Insert));
+        let is_behind = (is_flown && flying.is_some())
+            || (new.retasked == old.retasked
+                && goal.ordered.is_some()
+                && !remaining.iter().any(|it| (it.ordered, it.leg()) == (goal.ordered, goal.leg())));
+        match remaining.iter().position(|kept| kept.task == goal.task && kept.leg() == goal.leg()) {
             _ if is_behind => {}
             Some(at) => goals.push(Goal { ordered: goal.ordered, ..remaining.remove(at) }),
             None => goals.push(goal),
@@ -104,19 +115,26 @@ pub fn attack_on_contact(goals: &mut Vec<Goal>, enemy: &[Contact], here: LatLon,
 }
 
 /// What came of the order, once only the way home is left.
-pub fn conclude(goals: &[Goal]) -> Option<(Outcome, String)> {
+pub fn conclude(goals: &[Goal], ledger: &Ledger) -> Option<(Outcome, String)> {
     let ordered = || goals.iter().filter(|goal| goal.ordered.is_some());
     let has_work = ordered().any(|goal| !goal.is_return());
-    let mut weighed: Vec<(&Goal, &(Outcome, String))> = Vec::new();
+    let mut weighed: Vec<(&Goal, (Outcome, String))> = Vec::new();
     for goal in ordered().filter(|goal| goal.is_return() != has_work) {
-        weighed.push((goal, goal.ended.as_ref()?));
+        let (outcome, reason) = goal.ended.clone()?;
+        let failure = (outcome == Outcome::Unachievable).then_some(reason.as_str());
+        match (goal.leg(), goal.lift().and_then(|lift| ledger.package.muster(lift))) {
+            (Some(Leg::Insert), Some(muster)) => weighed.push((goal, lift::account(muster, failure))),
+            (Some(Leg::PickUp | Leg::LinkUp), _) => {}
+            _ => weighed.push((goal, (outcome, reason))),
+        }
     }
     if let Some((_, failure)) = weighed.iter().find(|(_, (outcome, _))| *outcome == Outcome::Unachievable) {
-        return Some((*failure).clone());
+        return Some(failure.clone());
     }
-    // The moves are only a means to the attacks.
-    if weighed.iter().any(|(goal, _)| goal.attack().is_some()) {
-        weighed.retain(|(goal, _)| goal.attack().is_some());
+    // The moves are only a means to the attacks and the lifts.
+    let is_an_end = |goal: &Goal| goal.attack().is_some() || goal.lift().is_some();
+    if weighed.iter().any(|(goal, _)| is_an_end(goal)) {
+        weighed.retain(|(goal, _)| is_an_end(goal));
     } else {
         weighed.drain(..weighed.len().saturating_sub(1));
     }

@@ -9,6 +9,8 @@ mod estimate;
 mod execution;
 mod goals;
 mod hazards;
+mod lift;
+mod places;
 mod plot;
 mod positions;
 mod posts;
@@ -20,15 +22,17 @@ mod timing;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use sortie_ops_orders::Task;
 
 pub use doctrine::{Doctrine, DoctrineError};
 pub use estimate::{Estimate, Finding};
-pub use plot::level_spots;
+pub use places::{level_spots, recovery_s};
 
 use super::mission::{
-    ARMED, Backbrief, Briefing, Directive, Fact, GUN, Goal, Ledger, SCOUT, Status, Tasking,
+    ARMED, Backbrief, Briefing, Directive, Fact, GUN, Goal, LOADED, Ledger, SCOUT, Status, Tasking,
 };
-use crate::interface::{Note, Outbox, Own, Roster, Setting};
+use super::situation::Part;
+use crate::interface::{Base, Note, Outbox, Own, Roster, Setting};
 use crate::reasoning::perception::Picture;
 use crate::reasoning::teamwork::{Rank, Stamp, Team};
 
@@ -45,7 +49,10 @@ pub struct Post<'a> {
     pub own: &'a Own<'a>,
     pub picture: &'a Picture,
     pub ledger: &'a Ledger,
-    pub along_m: f64,
+    pub part: &'a Part,
+    pub base: Base,
+    /// The ship that it is parked on.
+    pub deck: Option<Base>,
     /// Somebody is down to bingo fuel.
     pub bingo: bool,
 }
@@ -65,6 +72,7 @@ pub struct Commander {
     reported: Option<(Stamp, u32, u8)>,
     reported_task: Option<(u32, Option<usize>)>,
     concluded: Option<u32>,
+    liaison: lift::Liaison,
     pub wants_report: bool,
 }
 
@@ -83,6 +91,12 @@ impl Post<'_> {
         self.setting.catalogue[self.roster.platforms[0]].class.flies()
     }
 
+    /// Whether the troops of each of an order's lifts have reported.
+    fn has_musters(&self, tasking: &Tasking) -> bool {
+        let mut tasks = tasking.order.tasks.iter();
+        tasks.all(|task| !matches!(task, Task::Lift(lift) if self.ledger.package.muster(lift).is_none()))
+    }
+
     fn estimate(
         &self,
         tasking: &Arc<Tasking>,
@@ -99,11 +113,14 @@ impl Post<'_> {
             previous: None,
             step_is_over: false,
             here: self.own.at.place,
-            along_m: self.along_m,
+            along_m: self.part.along_m(),
+            base: self.base,
+            deck: self.deck,
             landed: self.own.landed,
             fuel: self.own.fuel,
             present,
             armed,
+            loaded: Vec::new(),
             enemy: hostile.map(|track| track.contact).collect(),
             ledger: self.ledger.clone(),
             committed: false,
@@ -129,6 +146,10 @@ fn muster(team: &Company) -> (Vec<Rank>, Vec<Rank>) {
         leader_first(team.present().collect()),
         team.present().filter(|&rank| team.abilities_of(rank).include(ARMED)).collect(),
     )
+}
+
+fn loaded(team: &Company) -> Vec<Rank> {
+    team.present().filter(|&rank| team.abilities_of(rank).include(LOADED)).collect()
 }
 
 impl Commander {
@@ -172,6 +193,16 @@ impl Commander {
                 _ => self.prepare(&tasking, team, post, out),
             }
         }
+        let under_way = team.plan().zip(team.step()).filter(|(briefing, step)| *step < briefing.steps.len());
+        let order = under_way.map_or(&tasking.order, |(briefing, _)| &briefing.tasking.order);
+        let is_finished = under_way.is_none() && self.concluded == Some(tasking.version);
+        self.liaison.speak(
+            order,
+            under_way.map(|(briefing, step)| (&**briefing, step)),
+            is_finished,
+            post,
+            out,
+        );
         self.report(&tasking, team, post, out)
     }
 
@@ -179,14 +210,16 @@ impl Commander {
         let refused = self.refusal.as_ref().is_some_and(|(version, _)| *version == tasking.version);
         if let Some((briefing, _)) = self.proposal.take_if(|_| self.execute) {
             issue(briefing, team, post.now_s, out);
-        } else if self.proposal.is_none() && !refused && !post.own.being_serviced {
+        } else if self.proposal.is_none() && !refused && !post.own.being_serviced && post.has_musters(tasking)
+        {
             let (present, mut armed) = muster(team);
             // The others have not said yet what they have left, and have been serviced like the leader.
             if armed.contains(&team.leader()) {
                 armed.clone_from(&present);
             }
             let estimate = post.estimate(tasking, goals::take_up(tasking, post.flies()), present, armed);
-            self.ask(estimate, String::new(), team, out);
+            let loaded = Vec::from_iter((post.own.troops > 0).then_some(team.leader()));
+            self.ask(Estimate { loaded, ..estimate }, String::new(), team, out);
         }
     }
 

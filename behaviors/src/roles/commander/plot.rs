@@ -1,14 +1,13 @@
 //! The map work of an estimate: a chart for the remaining tasks, which keeps whatever still serves.
 
 use sortie_ops_orders::{Class, FlightMode, Measure, MeasureKind, Pace, Platform, Shape, Task};
-use sortie_terrain::{LandingNeed, LatLon, Offset};
 
 use super::Estimate;
 use super::hazards::Hazards;
 use super::timing::{LONGEST_WAIT_S, SLACK_S};
 use crate::interface::{Outcome, Setting};
 use crate::reasoning::teamwork::Rank;
-use crate::roles::mission::{Activity, Chart, Goal, Place, Position, Route, Whereabouts};
+use crate::roles::mission::{Activity, Chart, Goal, Leg, Place, Position, Route, Whereabouts};
 use crate::roles::passage::length_m;
 use crate::roles::pilot::CREEP_MPS;
 
@@ -39,8 +38,13 @@ pub(super) fn unachievable(why: impl ToString) -> Ending {
 
 impl<'a> Plot<'a> {
     pub fn draw(estimate: &'a Estimate, setting: &'a Setting, march: &'a [Rank]) -> Result<Self, String> {
-        static BLANK: Chart =
-            Chart { places: Vec::new(), routes: Vec::new(), positions: Vec::new(), redrawn: 0 };
+        static BLANK: Chart = Chart {
+            places: Vec::new(),
+            routes: Vec::new(),
+            positions: Vec::new(),
+            zones: Vec::new(),
+            redrawn: 0,
+        };
         let old = estimate.previous.as_ref().map_or(&BLANK, |(briefing, _)| &briefing.chart);
         let mut plot = Plot {
             estimate,
@@ -64,7 +68,18 @@ impl<'a> Plot<'a> {
                     return Err(why);
                 }
                 plot.causes.push(why.clone());
-                plot.goals[index].ended = Some((outcome, why));
+                // A lift that fails in one leg flies none of the others.
+                let (ordered, fails_lift) = (
+                    plot.goals[index].ordered,
+                    plot.goals[index].lift().is_some() && outcome != Outcome::Achieved,
+                );
+                let legs = plot.goals[index..]
+                    .iter()
+                    .take_while(|goal| fails_lift && goal.ordered == ordered)
+                    .count();
+                plot.goals[index..index + legs.max(1)]
+                    .iter_mut()
+                    .for_each(|goal| goal.ended = Some((outcome, why.clone())));
             }
         }
         plot.fix_position_under_way();
@@ -97,21 +112,47 @@ impl<'a> Plot<'a> {
             None => {
                 self.start.grounded = *landed && self.class() == Class::Helicopter;
                 let at_home = roster.spots.iter().any(|spot| spot.distance_m(*here) < 200.0);
-                if at_home { self.home() } else { self.place("start", *here, *here) }
+                match self.estimate.deck {
+                    Some(deck) => self.on_deck(deck),
+                    None if at_home && roster.ship.is_none() => self.home(*here),
+                    None => self.place("start", *here, *here),
+                }
             }
             Some(Activity::Travel(_)) => self.place("here", *here, *here),
+            Some(Activity::Escort) if step.is_some_and(|step| self.has_ended(step.goal)) => {
+                self.place("here", *here, *here)
+            }
+            Some(Activity::Hold { .. }) if self.start.grounded => {
+                self.estimate.deck.map_or(self.start.at.clone(), |deck| self.on_deck(deck))
+            }
             // Until it is known whether the position still serves, the unit is taken to have reached it.
             Some(Activity::Scout(position) | Activity::Occupy(position)) => {
                 self.old.positions[position].name.clone()
             }
             Some(activity) => {
                 let has_more = self.goals.iter().any(|goal| goal.ended.is_none());
-                self.start.grounded |= matches!(activity, Activity::Land(_)) && has_more;
+                let is_given_up =
+                    matches!(activity, Activity::Load(_)) && step.is_some_and(|it| self.has_ended(it.goal));
+                let is_refuelling =
+                    step.and_then(|step| self.goals.get(step.goal)?.leg()) == Some(Leg::Refuel);
+                self.start.grounded |=
+                    (matches!(activity, Activity::Land(_)) && has_more && !is_refuelling) || is_given_up;
                 self.start.at.clone()
             }
         };
         self.cursor = self.start.at.clone();
         self.keep(&self.cursor.clone());
+    }
+
+    fn has_ended(&self, goal: usize) -> bool {
+        let name =
+            self.estimate.previous.as_ref().and_then(|(briefing, _)| Some(&briefing.goals.get(goal)?.name));
+        !self.goals.iter().any(|goal| Some(&goal.name) == name && goal.ended.is_none())
+    }
+
+    /// What the unit is doing now.
+    pub fn activity(&self) -> Option<Activity> {
+        self.estimate.step().map(|step| step.activity)
     }
 
     /// A move to a position that still serves goes on. Otherwise the unit counts as being there, but not in order.
@@ -159,64 +200,6 @@ impl<'a> Plot<'a> {
         name
     }
 
-    fn home(&mut self) -> String {
-        let roster = &self.estimate.roster;
-        self.known_place(roster.home).unwrap_or_else(|| {
-            let name = self.name("home");
-            self.chart.places.push(Place {
-                name: name.clone(),
-                at: roster.home,
-                is_chosen: false,
-                spots: roster.spots.clone(),
-            });
-            name
-        })
-    }
-
-    fn known_place(&mut self, at: LatLon) -> Option<String> {
-        let name =
-            self.chart.places.iter().chain(&self.old.places).find(|place| place.at == at)?.name.clone();
-        self.keep(&name);
-        Some(name)
-    }
-
-    /// Level spots around `at`. The first to arrive from `from` take the farthest.
-    pub fn place(&mut self, label: &str, at: LatLon, from: LatLon) -> String {
-        if let Some(name) = self.known_place(at) {
-            return name;
-        }
-        let count = self.estimate.roster.spots.len();
-        let mut found = level_spots(self.setting, at, self.class(), count, |_| true);
-        let onward = from.offset_to(at).try_normalize(1.0).unwrap_or(Offset::y());
-        found[..self.march.len()].sort_by_cached_key(|&spot| -at.offset_to(spot).dot(&onward) as i64);
-        let absent = (0..=Rank::MAX).take(count).filter(|rank| !self.march.contains(rank));
-        let mut spots = vec![at; count];
-        for (rank, spot) in self.march.iter().copied().chain(absent).zip(found) {
-            spots[usize::from(rank)] = spot;
-        }
-        let name = self.name(label);
-        self.chart.places.push(Place { name: name.clone(), at, is_chosen: false, spots });
-        name
-    }
-
-    /// `at`, or if that ground is closed or another unit has it, the nearest that is free.
-    fn room_near(&self, at: LatLon, from: LatLon) -> LatLon {
-        const ROOM_M: f64 = 250.0;
-        let taken = &self.estimate.tasking.constraints.keep_off;
-        let is_free = |place: &LatLon| {
-            !self.hazards.is_near_closed(*place)
-                && taken.iter().all(|&(centre, radius_m)| centre.distance_m(*place) > radius_m + ROOM_M)
-        };
-        if is_free(&at) {
-            return at;
-        }
-        let free = at
-            .places_within(6000.0, 150.0)
-            .filter(is_free)
-            .filter(|&place| self.setting.terrain.slope(place).is_some());
-        free.min_by_key(|&place| (2.0 * place.distance_m(at) + place.distance_m(from)) as u64).unwrap_or(at)
-    }
-
     /// The place from which the next route starts.
     pub fn gathering_place(&self) -> &Place {
         let name = self.chart.position(&self.cursor).map_or(&self.cursor, |position| &position.holding);
@@ -249,7 +232,7 @@ impl<'a> Plot<'a> {
                 self.draw_route(index, route.as_ref(), &to, *pace)?;
             }
             Task::Return { route, pace, .. } => {
-                let at = self.estimate.roster.home;
+                let at = self.estimate.base.place;
                 let home = match self.reopening_s(
                     at,
                     self.eta_s..self.eta_s + from.distance_m(at) / self.speed_mps(*pace) + SLACK_S,
@@ -259,7 +242,7 @@ impl<'a> Plot<'a> {
                     }
                     closing => {
                         self.goals[index].not_before_s = closing.map_or(0.0, |(_, open_s)| open_s);
-                        self.home()
+                        self.home(from)
                     }
                 };
                 // A route that is not active is no reason to stay out.
@@ -272,10 +255,13 @@ impl<'a> Plot<'a> {
                         || self.is_on(index, route)
                 };
                 let route = route.as_ref().filter(open);
+                if self.goals[..index].last().is_some_and(|goal| goal.lift().is_some()) {
+                    self.join_route(index, route, from, at);
+                }
                 return self.draw_route(index, route, &home, *pace);
             }
             Task::AttackByFire { .. } => self.draw_attack(index)?,
-            Task::Lift(_) => return Err(unachievable("it cannot carry out a lift")),
+            Task::Lift(lift) => self.draw_leg(index, lift)?,
             Task::Survey(_) => return Err(unachievable("only unmanned aircraft can fly a survey")),
             Task::Unsupported { name, .. } => {
                 return Err(unachievable(format!("it cannot carry out a {name}")));
@@ -285,6 +271,7 @@ impl<'a> Plot<'a> {
         let Some((measure, _)) = windows().find(|(_, active)| active.end < deadline_s) else { return Ok(()) };
         let (routes, cursor) = drawn;
         self.chart.routes.truncate(routes);
+        self.chart.zones.retain(|zone| zone.goal != self.goals[index].name);
         self.cursor = cursor;
         Err(unachievable(format!("{} is not active for long enough", measure.name)))
     }
@@ -322,33 +309,4 @@ pub(super) fn label(measure: &Measure) -> &str {
 /// An area's radius. A bare point stands for the ground around it.
 pub(super) fn radius_m(area: &Shape) -> f64 {
     area.radius_m().max(300.0)
-}
-
-/// Exactly `count` spots around `centre` that are `free`: as level and as near as they can be had.
-pub fn level_spots(
-    setting: &Setting,
-    centre: LatLon,
-    class: Class,
-    count: usize,
-    free: impl Fn(LatLon) -> bool,
-) -> Vec<LatLon> {
-    let separation_m = class.spacing_m();
-    let packed_m = separation_m * (1.0 + (count as f64).sqrt());
-    let slopes: &[_] = if class == Class::Helicopter { &[(7.0, 2.0), (12.0, 3.0), (20.0, 4.0)] } else { &[] };
-    let level = slopes.iter().map(|&(steepest_deg, room)| {
-        let need = LandingNeed { steepest_deg, spot_radius_m: 8.0, separation_m, count: 2 * count };
-        setting
-            .terrain
-            .landing_spots(centre, room * packed_m, &need)
-            .into_iter()
-            .filter(|&spot| free(spot))
-            .collect()
-    });
-    let mut spots: Vec<LatLon> =
-        level.into_iter().find(|spots: &Vec<_>| spots.len() >= count).unwrap_or_else(|| {
-            let on_the_map = |&spot: &LatLon| setting.terrain.height_msl_m(spot).is_some() && free(spot);
-            centre.places_within(40.0 * packed_m, separation_m).filter(on_the_map).take(count).collect()
-        });
-    spots.resize(count, centre);
-    spots
 }

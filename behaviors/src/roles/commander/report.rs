@@ -43,10 +43,13 @@ impl Commander {
                 );
                 out.notes.push(Note::SituationReport { order: order.clone(), text: text.clone() });
                 let remark = if tasking.retasked > 0 { "; a frago replaced the remaining tasks" } else { "" };
-                goals::conclude(&goals).map(|(outcome, reason)| (outcome, reason + remark)).map_or(
-                    Status::UnderWay(text),
-                    |(outcome, reason)| Status::Concluded { outcome, reason, finished },
-                )
+                goals::conclude(&goals, post.ledger)
+                    .map(|(outcome, reason)| (outcome, reason + remark))
+                    .map_or(Status::UnderWay(text), |(outcome, reason)| Status::Concluded {
+                        outcome,
+                        reason,
+                        finished,
+                    })
             }
             (.., Some((_, backbrief))) => Status::Planned(backbrief.clone()),
             _ => Status::Preparing,

@@ -202,14 +202,31 @@ impl Plot<'_> {
         seconds.sum()
     }
 
-    /// What is left of an ordered route. One that is drawn from the destination is flown backwards.
+    /// What is left of an ordered route.
     fn waypoints(&self, goal: usize, ordered: Option<&Measure>, end: LatLon) -> Vec<LatLon> {
-        let mut waypoints = ordered.map(Measure::waypoints).unwrap_or_default();
-        if let [first, .., last] = waypoints[..]
-            && first.distance_m(end) < 0.5 * last.distance_m(end)
-        {
-            waypoints.reverse();
-        }
+        let mut waypoints = ordered.map(|route| oriented(route, end)).unwrap_or_default();
         waypoints.split_off(self.goals[goal].waypoints_passed.min(waypoints.len()))
     }
+
+    /// A unit that is not on a goal's route yet takes it up abeam of `from`, and not at its start.
+    pub(super) fn join_route(&mut self, goal: usize, ordered: Option<&Measure>, from: LatLon, end: LatLon) {
+        let is_on_it = self.is_under_way(goal) && matches!(self.activity(), Some(Activity::Travel(_)));
+        let points = ordered.map(|route| oriented(route, end)).unwrap_or_default();
+        if let Some(&first) = points.first().filter(|_| !is_on_it) {
+            let abeam_m = Passage::join(&points, first).abeam_m(from);
+            self.goals[goal].waypoints_passed =
+                (1..=points.len()).filter(|&n| length_m(&points[..n]) < abeam_m + 1.0).count();
+        }
+    }
+}
+
+/// A route that is drawn from the destination is flown backwards.
+pub(super) fn oriented(route: &Measure, end: LatLon) -> Vec<LatLon> {
+    let mut waypoints = route.waypoints();
+    if let [first, .., last] = waypoints[..]
+        && first.distance_m(end) < 0.5 * last.distance_m(end)
+    {
+        waypoints.reverse();
+    }
+    waypoints
 }

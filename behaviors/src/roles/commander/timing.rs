@@ -40,7 +40,7 @@ impl Plot<'_> {
             earliest_s =
                 earliest_s.max(opening_s(goal) - 1.3 * length_m(&way) / self.cruise_mps() - SLACK_S / 4.0);
             way.extend(goal.task.points());
-            if goal.attack().is_some() {
+            if goal.attack().is_some() || goal.lift().is_some() {
                 break;
             }
         }

@@ -1,22 +1,25 @@
 //! One whole mind: it perceives, keeps its place in a team, commands if it leads, and works its vehicle.
 
+mod base;
 mod senses;
 mod standing;
 
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::Class;
+use sortie_ops_orders::{Class, Lift, Task};
 use sortie_terrain::LatLon;
 
 use super::commander::{Commander, Company, Finding, Post};
 use super::fighter::{self, Fighter};
 use super::ground::{self, Ground};
 use super::gunnery::is_armed;
-use super::mission::{ARMED, Briefing, Duty, Fact, Ledger, Report, SCOUT};
+use super::mission::{ARMED, Activity, Briefing, Duty, Fact, LOADED, Ledger, Report, SCOUT};
 use super::pilot::{self, Pilot};
 use super::situation::{Part, Situation};
-use crate::interface::{Body, Controls, Message, Note, Outbox, Own, Percepts, Roster, Setting};
+use crate::interface::{
+    Base, Body, ContactId, Controls, Message, Note, Outbox, Own, Percepts, Roster, Setting,
+};
 use crate::reasoning::agent::{Agent, Explanation, Temperament, Wait};
 use crate::reasoning::perception::Picture;
 use crate::reasoning::strain::Strain;
@@ -45,6 +48,11 @@ pub struct Crew {
     /// It has left the team, and is going home alone.
     solo: Option<Solo>,
     station: LatLon,
+    station_ship: Option<ContactId>,
+    /// Where its unit returns to.
+    base: Base,
+    /// The ship that it is parked on.
+    deck: Option<Base>,
     decided_s: f64,
     /// When the headquarters last asked for a report that nobody has given.
     summoned_s: Option<f64>,
@@ -75,6 +83,9 @@ impl Crew {
             controls: Controls::default(),
             solo: None,
             station,
+            station_ship: roster.ship.map(|ship| ship.id),
+            base: Base { place: roster.home, ship: roster.ship },
+            deck: None,
             decided_s: now_s,
             summoned_s: None,
             bingo_s: None,
@@ -96,6 +107,24 @@ impl Crew {
 
     pub fn leads(&self) -> bool {
         self.team.leads()
+    }
+
+    /// The lifts of its order, for which it wants the troops' reports.
+    pub fn lifts(&self) -> impl Iterator<Item = &Lift> {
+        let taskings = self.commander.tasking().into_iter().chain(self.team.plan().map(|plan| &plan.tasking));
+        let tasks = taskings.flat_map(|tasking| &tasking.order.tasks);
+        tasks.filter_map(|task| if let Task::Lift(lift) = task { Some(&**lift) } else { None })
+    }
+
+    /// The lift whose step it is doing.
+    pub fn lift(&self) -> Option<&Lift> {
+        self.plan().and_then(|(briefing, step)| briefing.goals.get(briefing.steps[step].goal)?.lift())
+    }
+
+    /// The unit that it is escorting.
+    pub fn wards(&self) -> Option<&str> {
+        let (briefing, step) = self.plan()?;
+        (briefing.steps[step].activity == Activity::Escort).then_some(&briefing.tasking.order.from)
     }
 
     /// The plan that it follows, and the step.
@@ -153,6 +182,7 @@ impl Crew {
                 (self.summoned_s, self.commander.wants_report) = (None, false)
             }
             Body::Report(Report::RadioCheck) => {}
+            Body::Call(call) => self.hear_call(call, now_s, setting),
         }
     }
 
@@ -186,9 +216,11 @@ impl Crew {
         self.strain.pass(now_s - self.decided_s, self.is_busy(), percepts.alarms.len());
         self.decided_s = now_s;
         self.perceive(now_s, setting, own, percepts, out);
+        self.follow_ship(now_s, setting, own, percepts, out);
         if self.commander.tasking().is_some() {
             let armed = is_armed(platform, own, &setting.catalogue) || own.being_serviced;
-            self.team.set_abilities(if armed { ARMED } else { Abilities::NONE }, now_s);
+            let bit = |has: bool, Abilities(bit)| if has { bit } else { 0 };
+            self.team.set_abilities(Abilities(bit(armed, ARMED) | bit(own.troops > 0, LOADED)), now_s);
             self.look_to_itself(now_s, setting, own, out);
             self.command(now_s, setting, own, out);
         }
@@ -200,18 +232,16 @@ impl Crew {
         self.controls
     }
 
-    fn post<'a>(&'a self, now_s: f64, setting: &'a Setting, own: &'a Own<'a>) -> Post<'a> {
-        let Self { roster, picture, ledger, part, bingo_s, .. } = self;
-        Post {
-            now_s,
-            setting,
-            roster,
-            own,
-            picture,
-            ledger,
-            along_m: part.along_m(),
-            bingo: bingo_s.is_some(),
-        }
+    /// What it knows as a commander, with the faculty and the team that use that.
+    fn post<'a>(
+        &'a mut self,
+        now_s: f64,
+        setting: &'a Setting,
+        own: &'a Own<'a>,
+    ) -> (Post<'a>, &'a mut Commander, &'a mut Company) {
+        let Self { roster, picture, ledger, part, base, deck, bingo_s, commander, team, .. } = self;
+        let (base, deck, bingo) = (*base, *deck, bingo_s.is_some());
+        (Post { now_s, setting, roster, own, picture, ledger, part, base, deck, bingo }, commander, team)
     }
 
     /// A leader who hears nobody decides nothing, for it may be the one who is deaf.
@@ -221,17 +251,7 @@ impl Crew {
         if !self.team.leads() || self.team.unheard_s(now_s) > 0.0 || now_s < self.listening_until_s {
             return;
         }
-        let Self { roster, picture, ledger, part, bingo_s, commander, team, .. } = self;
-        let post = Post {
-            now_s,
-            setting,
-            roster,
-            own,
-            picture,
-            ledger,
-            along_m: part.along_m(),
-            bingo: bingo_s.is_some(),
-        };
+        let (post, commander, team) = self.post(now_s, setting, own);
         if let Some((version, status)) = commander.conduct(team, &post, out) {
             self.summoned_s = None;
             self.send(Body::Report(Report::Status { version, status }), out);
@@ -251,8 +271,10 @@ impl Crew {
         let has_way = duty.is_some_and(|duty| duty.way().is_some());
         if self.part.key != duty.map(|duty| duty.step.key) || has_way != self.part.passage.is_some() {
             self.part = Part::begin(duty, own.at.place, now_s);
-            let last = duty.and_then(|duty| Duty { step: duty.briefing.steps.last()?, ..duty }.spot());
-            self.station = last.unwrap_or(self.station);
+            let last = duty.and_then(|duty| Some(Duty { step: duty.briefing.steps.last()?, ..duty }));
+            if let Some((last, spot)) = last.and_then(|last| Some((last, last.spot()?))) {
+                (self.station, self.station_ship) = (spot, last.ship());
+            }
         }
         self.controls.attention.breadth = self.strain.breadth_of_attention();
         if duty.is_none_or(|duty| duty.position().is_none()) {
@@ -274,6 +296,7 @@ impl Crew {
             number: usize::from(self.rank),
             duty,
             station: self.station,
+            station_ship: self.station_ship,
             part: &mut self.part,
             controls: &mut self.controls,
         };

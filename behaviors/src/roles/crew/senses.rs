@@ -4,7 +4,7 @@ use super::Crew;
 use crate::interface::{Contact, Note, Outbox, Own, Percepts, Setting, Stance};
 use crate::reasoning::perception::{News, Track};
 use crate::reasoning::teamwork::Worth;
-use crate::roles::mission::{Activity, Duty, Fact, SEARCH_M};
+use crate::roles::mission::{Activity, Call, Duty, Fact, SEARCH_M, part_id};
 
 /// An aircraft that has not been seen for this long could be anywhere.
 const AIR_MEMORY_S: f64 = 40.0;
@@ -57,6 +57,12 @@ impl Crew {
                 catalogue[track.contact.platform].class.flies() && now_s - track.known_s > AIR_MEMORY_S
             });
             self.watch_mates(now_s, percepts);
+            if !percepts.musters.is_empty() {
+                self.ledger.package.musters.clone_from(&percepts.musters);
+            }
+            if self.wards().is_some() {
+                self.ledger.package.watch(&percepts.wards, now_s);
+            }
         }
         let aim = self.controls.aim.map(|aim| aim.target);
         let area =
@@ -112,6 +118,15 @@ impl Crew {
         }
     }
 
+    /// A call about another order is none of its business.
+    pub(super) fn hear_call(&mut self, call: &Call, now_s: f64, setting: &Setting) {
+        let order = self.commander.tasking().map(|tasking| &tasking.order);
+        if order.is_some_and(|order| call.order == order.id || call.order == part_id(&order.id, &call.from)) {
+            self.ledger.package.hear(call, now_s);
+            call.seen.iter().for_each(|&contact| _ = self.learn(contact, now_s, false, setting));
+        }
+    }
+
     /// Counts a missile against a target that is seen to have lived through it.
     fn assess_fire(&mut self, now_s: f64, own: &Own) {
         if own.missile_flying
@@ -146,10 +161,13 @@ impl Crew {
                     && duty.spot().is_some_and(|spot| spot.distance_m(mate.place) < THERE_M);
                 let is_done = match duty.step.activity {
                     Activity::TakeOff => !mate.landed,
-                    Activity::Land(_) => there && mate.landed,
+                    Activity::Land(_) => (there || duty.ship().is_some()) && mate.landed,
                     Activity::Travel(_) | Activity::Occupy(_) | Activity::Regroup(_) => there,
                     Activity::Hold { until_s } => now_s >= until_s,
-                    Activity::Scout(_) | Activity::Engage(_) => false,
+                    Activity::AwaitEscort | Activity::AwaitCover(_) | Activity::Escort => true,
+                    Activity::Scout(_) | Activity::Engage(_) | Activity::Load(_) | Activity::Unload(_) => {
+                        false
+                    }
                 };
                 if is_done {
                     self.team.see_done(mate.rank);
@@ -170,12 +188,16 @@ impl Crew {
         });
         let findings =
             looked.then(|| Fact::Seen(seen.map(|track| track.contact).take(MOST_FINDINGS).collect()));
-        let in_view = !looked && percepts.mates.iter().any(|mate| mate.rank == self.team.leader());
+        let moved_troops = self.plan().is_some_and(|(it, step)| {
+            matches!(it.steps[step].activity, Activity::Load(_) | Activity::Unload(_))
+        });
+        let in_view =
+            !looked && !moved_troops && percepts.mates.iter().any(|mate| mate.rank == self.team.leader());
         // The whole team waits on a look, so that is worth breaking radio silence for.
         let worth = Worth {
             unknown: if in_view { 0.1 } else { 1.0 },
             matters: 1.0,
-            stakes: if looked { 12.0 } else { 6.0 },
+            stakes: if looked || moved_troops { 12.0 } else { 6.0 },
         };
         self.team.finish_part(worth, findings, now_s);
     }

@@ -8,7 +8,7 @@ use sortie_ops_orders::Class;
 use super::{Crew, Role};
 use crate::interface::{Body, Note, Outbox, Own, Setting};
 use crate::reasoning::teamwork::{Change, Worth};
-use crate::roles::commander::{BINGO_FUEL, Finding};
+use crate::roles::commander::{BINGO_FUEL, Finding, recovery_s};
 use crate::roles::mission::{Briefing, Fact, GUN, Report, SCOUT};
 use crate::roles::situation::Part;
 
@@ -25,7 +25,7 @@ const LISTENING_S: f64 = 15.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Solo {
-    cut_off: bool,
+    pub cut_off: bool,
     pub briefing: Option<Arc<Briefing>>,
     pub step: usize,
     planning: bool,
@@ -56,7 +56,7 @@ impl Crew {
         match &mut self.role {
             Role::Pilot(agent) => {
                 agent.drop_intentions();
-                agent.beliefs.stranded = revived;
+                (agent.beliefs.stranded, agent.beliefs.deck) = (revived, None);
             }
             Role::Ground(agent) => agent.drop_intentions(),
             Role::Fighter(agent) => {
@@ -100,7 +100,8 @@ impl Crew {
             return;
         };
         let going_home = briefing.goals.get(briefing.steps[step].goal).is_none_or(|goal| goal.is_return());
-        let home_s = 1.5 * own.distance_m(self.roster.home) / platform.mobility.cruise_mps + 180.0;
+        let deck_s = self.base.ship.map_or(0.0, |ship| recovery_s(ship, briefing.march.len()));
+        let home_s = 1.5 * own.distance_m(self.base.place) / platform.mobility.cruise_mps + 180.0 + deck_s;
         let to_get_home =
             RESERVE + home_s / platform.mobility.endurance_s * if own.leaking { 3.0 } else { 1.0 };
         let bingo = briefing.tasking.order.bingo_fuel.unwrap_or(BINGO_FUEL).max(to_get_home);
@@ -117,12 +118,20 @@ impl Crew {
     }
 
     /// Aircraft go home by a way of their own. Others stay where they are.
-    fn go_alone(&mut self, cut_off: bool, now_s: f64, setting: &Setting, own: &Own, out: &mut Outbox) {
-        let Some(tasking) = self.commander.tasking() else { return };
-        let planning = !own.landed && !matches!(self.role, Role::Ground(_));
+    pub(super) fn go_alone(
+        &mut self,
+        cut_off: bool,
+        now_s: f64,
+        setting: &Setting,
+        own: &Own,
+        out: &mut Outbox,
+    ) {
+        let (Some(tasking), rank) = (self.commander.tasking().cloned(), self.rank) else { return };
+        let is_away = !own.landed || (self.lift().is_some() && own.distance_m(self.base.place) > 1000.0);
+        let planning = is_away && !matches!(self.role, Role::Ground(_));
         if planning {
-            out.job = Some(Arc::new(self.post(now_s, setting, own).way_home(tasking, self.rank)));
-            self.station = self.roster.spots[usize::from(self.rank)];
+            out.job = Some(Arc::new(self.post(now_s, setting, own).0.way_home(&tasking, rank)));
+            self.take_station_at_base();
         }
         let solo = Solo { cut_off, briefing: None, step: 0, planning };
         out.notes.push(Note::LeftTeam { why: solo.why().into() });

@@ -28,6 +28,10 @@ pub(super) struct Assignment {
     pub ruling: Option<bool>,
     /// The battalion commander has not yet agreed to the plan.
     pub contested: bool,
+    /// The assignment of the transports that it escorts.
+    pub supports: Option<usize>,
+    /// It cannot be issued yet.
+    pub is_waiting: bool,
     approved: bool,
     start_s: f64,
     /// When the unit is to set out, once that is settled.
@@ -48,6 +52,8 @@ impl Assignment {
             released: order.start != Start::OnOrder,
             ruling: (!order.needs_approval).then_some(true),
             contested,
+            supports: None,
+            is_waiting: false,
             approved: false,
             start_s: if let Start::At(moment) = order.start { moment.seconds_after(start) } else { 0.0 },
             execute_s: None,
@@ -86,6 +92,7 @@ impl Assignment {
     pub fn is_live(&self) -> bool {
         let cleared = self.released && (self.approved || self.ruling.is_some()) && !self.contested;
         !self.is_over()
+            && !self.is_waiting
             && (self.backbrief().is_none() || cleared || (self.ruling.is_some() && !self.contested))
     }
 
@@ -113,6 +120,21 @@ impl Assignment {
         if !self.is_over() {
             self.change();
         }
+    }
+
+    pub fn cancel(&mut self) {
+        self.given_up = true;
+    }
+
+    /// True while something stands in the way of issuing it.
+    pub fn waits(&mut self, obstacle: impl Fn(&Order) -> Option<String>, out: &mut Outbox) -> bool {
+        let reason = (!self.is_issued() && !self.is_over()).then(|| obstacle(&self.tasking.order)).flatten();
+        let was_waiting = std::mem::replace(&mut self.is_waiting, reason.is_some());
+        let order = || self.tasking.order.id.clone();
+        out.notes.extend(
+            reason.filter(|_| !was_waiting).map(|reason| Note::OrderWaits { order: order(), reason }),
+        );
+        self.is_waiting
     }
 
     /// New tasks reopen an order that is over.

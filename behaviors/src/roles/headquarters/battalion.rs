@@ -7,7 +7,7 @@ use sortie_ops_orders::{Frago, Order, Task};
 
 use super::assignment::Assignment;
 use crate::interface::{Note, Outbox, Outcome};
-use crate::roles::mission::{Backbrief, Constraints, Stand};
+use crate::roles::mission::{Backbrief, Constraints, Stand, part_id};
 
 /// After this many the plans are flown as they are, and the crews keep apart by themselves.
 const ROUNDS: u8 = 5;
@@ -26,42 +26,44 @@ pub(super) struct Battalion {
     concluded: bool,
 }
 
-fn is_attack(task: &Task) -> bool {
-    matches!(task, Task::AttackByFire { .. })
+/// Attacks and lifts are dealt out alike.
+fn is_dealt(task: &Task) -> bool {
+    matches!(task, Task::AttackByFire { .. } | Task::Lift(_))
 }
 
-fn attacks(part: &Assignment) -> impl Iterator<Item = &Task> {
-    part.tasking.order.tasks.iter().filter(|task| is_attack(task))
+fn dealt(part: &Assignment) -> impl Iterator<Item = &Task> {
+    part.tasking.order.tasks.iter().filter(|task| is_dealt(task))
 }
 
-/// Gives an attack that its company has refused to the one with the least to do, and says so.
+/// Gives an attack or a lift that its company has refused to the one with the least to do, and says so.
 fn deal_again(parts: &mut [Assignment]) -> Option<String> {
     let is_willing = |part: &&Assignment| !part.is_over();
     let is_left =
-        |task: &&Task| !parts.iter().filter(is_willing).any(|part| attacks(part).any(|own| own == *task));
+        |task: &&Task| !parts.iter().filter(is_willing).any(|part| dealt(part).any(|own| own == *task));
     let (refuser, attack) = parts
         .iter()
-        .find_map(|part| Some((part.tasking.order.to.clone(), attacks(part).find(is_left)?.clone())))?;
-    let taker = parts.iter_mut().filter(|part| !part.is_over()).min_by_key(|part| attacks(part).count())?;
-    let order = &mut taker.change().order;
-    order.tasks.insert(order.tasks.iter().rposition(is_attack).map_or(0, |last| last + 1), attack);
-    Some(format!("{refuser} cannot make its attack, so {} is to make it", order.to))
+        .find_map(|part| Some((part.tasking.order.to.clone(), dealt(part).find(is_left)?.clone())))?;
+    let taker = parts.iter_mut().filter(|part| !part.is_over()).min_by_key(|part| dealt(part).count())?;
+    let (order, what) =
+        (&mut taker.change().order, if matches!(attack, Task::Lift(_)) { "lift" } else { "attack" });
+    order.tasks.insert(order.tasks.iter().rposition(is_dealt).map_or(0, |last| last + 1), attack);
+    Some(format!("{refuser} cannot make its {what}, so {} is to make it", order.to))
 }
 
-/// Every company makes the moves, and the attacks are dealt out. Each gets a net of its own.
+/// Every company makes the moves, and the attacks and lifts are dealt out. Each gets a net of its own.
 pub(super) fn divide(order: &Order) -> Vec<Order> {
     let companies = order.units().count();
     if companies < 2 {
         return vec![order.clone()];
     }
 
-    let hands = order.tasks.iter().filter(|task| is_attack(task)).count().clamp(1, companies);
+    let hands = order.tasks.iter().filter(|task| is_dealt(task)).count().clamp(1, companies);
     let part = |(company, unit): (usize, &str)| {
         let mut turns = (0..hands).cycle();
         let tasks =
-            order.tasks.iter().filter(|task| !is_attack(task) || turns.next() == Some(company % hands));
+            order.tasks.iter().filter(|task| !is_dealt(task) || turns.next() == Some(company % hands));
         Order {
-            id: format!("{}/{unit}", order.id),
+            id: part_id(&order.id, unit),
             to: unit.into(),
             tasks: tasks.cloned().collect(),
             net: order.net.as_ref().map(|net| format!("{net}/{unit}")),
@@ -239,8 +241,8 @@ fn share_targets(plans: &mut [Company]) -> Vec<String> {
 
 /// Companies with the same attacks count the same enemy, so one that has seen it destroyed speaks for all.
 fn report_for(part: &Assignment, parts: &[Assignment]) -> Option<String> {
-    attacks(part).next()?;
-    let covers = |other: &Assignment| attacks(part).all(|task| attacks(other).any(|theirs| theirs == task));
+    dealt(part).next()?;
+    let covers = |other: &Assignment| dealt(part).all(|task| dealt(other).any(|theirs| theirs == task));
     parts.iter().find_map(|other| match other.conclusion()? {
         (Outcome::Achieved, reason) if covers(other) => {
             Some(format!("{} reports {reason}", other.tasking.order.to))

@@ -1,10 +1,11 @@
 //! The headquarters: it has no place, is always in reach, and stands between the operator and the units.
 //!
 //! It gives each unit one order at a time, and asks again until it is answered. For an order to several
-//! companies it acts as their `battalion` commander.
+//! companies it acts as their `battalion` commander. When transports set out, it tasks their `escorts`.
 
 mod assignment;
 mod battalion;
+mod escorts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -77,10 +78,20 @@ impl Headquarters {
                 .map(|part| part.tasks);
             assignment.amend(&Frago { tasks: tasks.unwrap_or_else(|| frago.tasks.clone()), ..frago.clone() });
         }
+        for at in 0..self.assignments.len() {
+            if self.assignments[at].source == frago.order && self.assignments[at].is_executing() {
+                self.task_escorts(at, Some(frago));
+            }
+        }
     }
 
     pub fn has_orders(&self) -> bool {
         !self.assignments.is_empty()
+    }
+
+    /// Whether an order waits for a unit that is not there, or not on its feet.
+    pub fn is_waiting(&self) -> bool {
+        self.assignments.iter().any(|assignment| assignment.is_waiting)
     }
 
     /// Whether anything is still to come of its orders, without another word from the operator.
@@ -104,11 +115,13 @@ impl Headquarters {
             Body::Team(word) if word.from == word.cue.stamp.leader && word.cue.step.is_some() => {
                 assignment.overhear(now_s)
             }
-            Body::Team(_) | Body::Directive(_) => {}
+            Body::Team(_) | Body::Directive(_) | Body::Call(_) => {}
         }
     }
 
-    pub fn decide(&mut self, now_s: f64, out: &mut Outbox) {
+    /// `obstacle` says why an order cannot be issued yet.
+    pub fn decide(&mut self, now_s: f64, obstacle: impl Fn(&Order) -> Option<String>, out: &mut Outbox) {
+        let mut set_out = Vec::new();
         for battalion in &mut self.battalions {
             battalion.decide(&mut self.assignments, out);
         }
@@ -123,12 +136,23 @@ impl Headquarters {
             if queue[0] != held {
                 self.assignments[held].shelve();
             }
+            let principal = self.assignments[queue[0]].supports.map(|at| &self.assignments[at]);
+            let is_moot = principal.is_some_and(|principal| principal.conclusion().is_some());
             let assignment = &mut self.assignments[queue[0]];
+            if is_moot && !assignment.is_executing() {
+                assignment.cancel();
+            }
+            if assignment.waits(&obstacle, out) {
+                continue;
+            }
             if !assignment.is_issued() && !assignment.is_over() {
                 self.versions += 1;
                 Arc::make_mut(&mut assignment.tasking).version = self.versions;
             }
+            let was_executing = assignment.is_executing();
             assignment.pursue(now_s, out);
+            set_out.extend((assignment.is_executing() && !was_executing).then_some(queue[0]));
         }
+        set_out.into_iter().for_each(|at| self.task_escorts(at, None));
     }
 }

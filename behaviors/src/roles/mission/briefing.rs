@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Measure, Task};
 use sortie_terrain::{Geodetic, LatLon};
 
-use super::{Chart, Position, Post, Route, Tasking};
-use crate::interface::Outcome;
+use super::{Chart, Landing, Leg, Position, Post, Route, Tasking, Wave};
+use crate::interface::{ContactId, Outcome};
 use crate::reasoning::planning::{Plan, StepId};
 use crate::reasoning::teamwork::{Abilities, Constraint, Rank, Role, RoleId, TeamOperator};
 
@@ -46,6 +46,8 @@ pub struct Goal {
     pub positions_taken: u8,
     /// How many of those were to search the ground around the engagement area.
     pub positions_beyond: u8,
+    /// If it is a leg of a lift.
+    pub wave: Option<Wave>,
 }
 
 impl Goal {
@@ -60,6 +62,7 @@ impl Goal {
             searched_from: Vec::new(),
             positions_taken: 0,
             positions_beyond: 0,
+            wave: None,
         }
     }
 
@@ -78,7 +81,12 @@ impl Goal {
                 format!("move to {}", to.as_ref().or(route.as_ref()).map_or("", |measure| &measure.name))
             }
             Task::AttackByFire { into, .. } => format!("attack into {}", into.name),
-            Task::Lift(lift) => format!("lift {} into {}", lift.troops, lift.into.name),
+            Task::Lift(lift) => match self.leg() {
+                Some(Leg::PickUp) => format!("pick up {}", lift.troops),
+                Some(Leg::LinkUp) => "link up".into(),
+                Some(Leg::Escort) => format!("escort the lift of {}", lift.troops),
+                _ => format!("lift {} into {}", lift.troops, lift.into.name),
+            },
             Task::Return { .. } => "return".into(),
             Task::Survey(_) => "survey".into(),
             Task::Unsupported { name, .. } => name.clone(),
@@ -104,10 +112,12 @@ pub struct Step {
     pub expected_s: f64,
 }
 
-/// The indexes are into the chart's routes, positions and places.
+/// The indexes are into the chart's routes, positions, places and zones.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Activity {
-    Hold { until_s: f64 },
+    Hold {
+        until_s: f64,
+    },
     TakeOff,
     Travel(usize),
     Scout(usize),
@@ -115,6 +125,12 @@ pub enum Activity {
     Engage(usize),
     Regroup(usize),
     Land(usize),
+    /// Land at a place, unless it is parked there, and take troops aboard.
+    Load(usize),
+    AwaitEscort,
+    AwaitCover(usize),
+    Unload(usize),
+    Escort,
 }
 
 /// The unit's state, in the doctrine's terms.
@@ -195,8 +211,20 @@ impl<'a> Duty<'a> {
             Activity::Scout(_) if !self.is_scout => None,
             Activity::Scout(_) | Activity::Occupy(_) | Activity::Engage(_) => Some(&self.post()?.way_in),
             Activity::Regroup(_) => Some(&self.post()?.way_out),
-            Activity::Hold { .. } | Activity::TakeOff | Activity::Land(_) => None,
+            _ => None,
         }
+    }
+
+    /// The ship that the step lands on.
+    pub fn ship(&self) -> Option<ContactId> {
+        let (Activity::Land(place) | Activity::Load(place)) = self.step.activity else { return None };
+        Some(self.briefing.chart.places.get(place)?.deck?.ship?.id)
+    }
+
+    /// This member's landing, if it goes into a zone in this step.
+    pub fn landing(&self) -> Option<Landing> {
+        let Activity::Unload(zone) = self.step.activity else { return None };
+        self.briefing.chart.zones.get(zone)?.landings.iter().copied().find(|it| it.rank == self.rank)
     }
 
     /// Where this member is when the step ends, if the step says.
@@ -204,7 +232,8 @@ impl<'a> Duty<'a> {
         let chart = &self.briefing.chart;
         let place = match self.step.activity {
             Activity::Travel(_) => chart.place(&self.route()?.to)?,
-            Activity::Land(place) => chart.places.get(place)?,
+            Activity::Land(place) | Activity::Load(place) => chart.places.get(place)?,
+            Activity::Unload(zone) => chart.place(&chart.zones.get(zone)?.holding)?,
             _ => return self.way()?.last().copied(),
         };
         place.spots.get(usize::from(self.rank)).copied()

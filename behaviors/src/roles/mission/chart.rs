@@ -4,11 +4,15 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{FlightMode, Limits};
 use sortie_terrain::{Geodetic, LatLon};
 
+use super::Zone;
+use crate::interface::Base;
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chart {
     pub places: Vec<Place>,
     pub routes: Vec<Route>,
     pub positions: Vec<Position>,
+    pub zones: Vec<Zone>,
     /// Counts what has been redrawn, so that no name is used twice.
     pub redrawn: u32,
 }
@@ -22,6 +26,8 @@ pub struct Place {
     pub is_chosen: bool,
     /// By rank.
     pub spots: Vec<LatLon>,
+    /// The ship that it lies beside, as that was expected to be. The unit lands on it, and not on the spots.
+    pub deck: Option<Base>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -132,6 +138,7 @@ impl Chart {
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let places = self.places.iter().map(|place| place.name.as_str());
         let routes = self.routes.iter().map(|route| route.name.as_str());
-        places.chain(routes).chain(self.positions.iter().map(|position| position.name.as_str()))
+        let zones = self.zones.iter().map(|zone| zone.name.as_str());
+        places.chain(routes).chain(zones).chain(self.positions.iter().map(|position| position.name.as_str()))
     }
 }

@@ -1,4 +1,4 @@
-//! The count of the enemy that an order is about. Unlike the picture, it forgets nothing.
+//! What an order is about: the count of its enemy, and its package. Unlike the picture, it forgets nothing.
 
 use std::collections::BTreeMap;
 
@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Catalogue, Measure, Order};
 use sortie_terrain::LatLon;
 
+use super::Package;
 use crate::interface::{Contact, ContactId};
 use crate::reasoning::teamwork::Rank;
 
@@ -36,6 +37,7 @@ impl Entry {
 pub struct Ledger {
     entries: BTreeMap<ContactId, Entry>,
     survived: BTreeMap<ContactId, Vec<(Rank, u8)>>,
+    pub package: Package,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -4,10 +4,14 @@ mod briefing;
 mod chart;
 mod fact;
 mod ledger;
+mod lift;
+mod package;
 mod tasking;
 
 pub use briefing::{ARMED, Activity, Briefing, Duty, GUN, Goal, SCOUT, Step, StepKey, Whereabouts};
 pub use chart::{Chart, Danger, FiringPoint, Place, Position, Post, Route, height_agl_m};
 pub use fact::Fact;
 pub use ledger::{Entry, Ledger, SEARCH_M};
-pub use tasking::{Backbrief, Constraints, Directive, Report, Stand, Status, Tasking};
+pub use lift::{LOADED, Landing, Leg, Wave, Zone};
+pub use package::{Call, Course, Package, Says};
+pub use tasking::{Backbrief, Constraints, Directive, Report, Stand, Status, Tasking, part_id};

@@ -10,6 +10,11 @@ use sortie_terrain::LatLon;
 
 use crate::interface::Outcome;
 
+/// The id of the part that one unit has in an order to several.
+pub fn part_id(order: &str, unit: &str) -> String {
+    format!("{order}/{unit}")
+}
+
 /// An order as it stands for one unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tasking {

@@ -111,7 +111,7 @@ impl Look {
     }
 }
 
-fn sight_height_msl_m(s: &Situation, target: Geodetic) -> f64 {
+pub fn sight_height_msl_m(s: &Situation, target: Geodetic) -> f64 {
     let sight_msl_m = s.setting.terrain.sight_height_msl_m(s.own.at.place, target.raised(1.5));
     sight_msl_m.map_or(f64::MAX, |height_msl_m| height_msl_m - s.platform.sensor.height_m + MARGIN_M)
 }

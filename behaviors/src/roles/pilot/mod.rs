@@ -4,18 +4,24 @@
 
 mod avoidance;
 mod battle;
+mod deck;
+mod escort;
 mod reflexes;
+mod transport;
 mod travel;
 
 use serde::{Deserialize, Serialize};
 use sortie_terrain::{Geodetic, LatLon, Offset};
 
 use super::gunnery::Fire;
-use super::mission::{Activity, Duty, StepKey};
+use super::mission::{Activity, Duty, Landing, StepKey};
 use super::situation::{Situation, approach};
+use crate::interface::{ContactId, DeckCall, Ramp};
 use crate::reasoning::agent::{Desires, Operator, Progress};
 use battle::Look;
+use escort::Hunt;
 pub use reflexes::contouring_mps;
+pub use travel::formation_m;
 
 pub const HOVER_AGL_M: f64 = 6.0;
 pub const CREEP_MPS: f64 = 24.0;
@@ -40,6 +46,18 @@ pub enum Pilot {
     Remask,
     Land(LatLon),
     Wait(LatLon),
+    LeaveShip(ContactId),
+    LandOnShip(ContactId),
+    /// A transport's operators. It has had its ramp down since this time.
+    Board(f64),
+    GoIn(LatLon),
+    Debark(Option<Landing>),
+    StandOff(LatLon),
+    /// An escort's operators.
+    KeepStation,
+    Cover(Option<f64>),
+    Suppress(Hunt),
+    FightOff(ContactId),
     /// Go back to one's station, with no duty.
     Recover,
     StandBy,
@@ -57,6 +75,12 @@ pub struct Beliefs {
     evasions: (u8, f64),
     /// It is on the ground somewhere that it should not stay.
     pub stranded: bool,
+    /// The ship that it is on, or just over.
+    pub deck: Option<ContactId>,
+    /// Its troops are aboard for a lift, and get out if that is not finished.
+    is_lifting: bool,
+    /// Where it has looked in vain for an enemy.
+    searched: Vec<LatLon>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -68,6 +92,7 @@ struct Wish {
     face: Option<Offset>,
     /// The floor and the ceiling.
     band_agl_m: Option<(f64, f64)>,
+    over_deck: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,6 +108,12 @@ impl Beliefs {
         if let Some(alarm) = s.percepts.alarms.iter().rfind(|alarm| alarm.at_me) {
             self.fired_on = Some((s.now_s, alarm.from));
         }
+        if s.own.landed {
+            self.deck = s.percepts.tower.filter(|tower| tower.is_parked).map(|tower| tower.ship);
+        }
+        let on_a_lift =
+            s.duty.is_some_and(|duty| duty.briefing.goals.iter().any(|goal| goal.lift().is_some()));
+        self.is_lifting = s.own.troops > 0 && (self.is_lifting || on_a_lift);
     }
 
     fn evasions_in_a_row(&self, now_s: f64) -> u8 {
@@ -105,7 +136,7 @@ impl Beliefs {
             run_m,
             height,
             face,
-            band_agl_m: None,
+            ..Wish::default()
         };
         run_m
     }
@@ -114,7 +145,11 @@ impl Beliefs {
 /// The enemy to get away from: one who is firing, or one who could and whom we cannot fire on.
 fn menace(beliefs: &Beliefs, s: &Situation) -> Option<Geodetic> {
     let at_post = s.part.arrived && s.duty.is_some_and(|duty| duty.post().is_some());
-    if s.own.landed || at_post || beliefs.evasions_in_a_row(s.now_s) >= MOST_EVASIONS {
+    if s.own.landed
+        || beliefs.deck.is_some()
+        || at_post
+        || beliefs.evasions_in_a_row(s.now_s) >= MOST_EVASIONS
+    {
         return None;
     }
     let seen = s.picture.live_enemies().filter(|track| track.seen_within(1.5, s.now_s));
@@ -124,16 +159,31 @@ fn menace(beliefs: &Beliefs, s: &Situation) -> Option<Geodetic> {
     beliefs.fired_on_since(s.now_s - 3.0).or_else(unanswered)
 }
 
+fn propose_landing(duty: Duty, s: &Situation, desires: &mut Desires<Pilot>) {
+    let spot = duty.spot().filter(|_| !s.part.arrived).unwrap_or(s.own.at.place);
+    let landing = duty.ship().map_or(Pilot::Land(spot), Pilot::LandOnShip);
+    desires.add(landing, "land", "this spot is its own", duty.step.patience_s());
+}
+
 fn propose_part(duty: Duty, beliefs: &Beliefs, s: &Situation, desires: &mut Desires<Pilot>) {
     let patience_s = duty.step.patience_s();
+    let stays = |ship| {
+        duty.ship() == Some(ship) || (s.own.landed && matches!(duty.step.activity, Activity::Hold { .. }))
+    };
+    if let Some(ship) = beliefs.deck.filter(|&ship| !stays(ship)) {
+        return desires.add(Pilot::LeaveShip(ship), "leave the ship", "its work is elsewhere", patience_s);
+    }
     match (duty.step.activity, duty.spot()) {
         (Activity::TakeOff, _) if !s.part.done => {
             desires.add(Pilot::TakeOff, "take off", "the team does", 420.0)
         }
-        (Activity::Land(_), Some(spot)) if !s.part.done => {
-            let spot = if s.part.arrived { s.own.at.place } else { spot };
-            desires.add(Pilot::Land(spot), "land", "this spot is its own", patience_s);
+        (Activity::Land(_), _) if s.part.arrived && s.own.landed && beliefs.is_lifting => {
+            desires.add(Pilot::Debark(None), "let the troops out", "the lift is off", patience_s)
         }
+        (Activity::Land(_), _) if !(s.part.arrived && s.own.landed) => propose_landing(duty, s, desires),
+        (Activity::Load(_), _) => transport::propose_loading(duty, beliefs, s, desires),
+        (Activity::Unload(_), _) => transport::propose_unloading(duty, s, desires),
+        (Activity::Escort, _) => escort::propose(duty, beliefs, s, desires),
         _ if s.part.passage.is_some() && !s.part.arrived => {
             desires.add(Pilot::Travel, "fly the way", "it is not there yet", patience_s);
         }
@@ -153,7 +203,12 @@ impl Operator<Situation<'_>> for Pilot {
                     let refuge = s.refuge(threat, 250.0, HOVER_AGL_M + 4.0);
                     desires.add(Pilot::Evade(refuge), "evade", "an enemy can fire on it", 20.0);
                 }
-                if let Some(Duty { step, .. }) = duty {
+                if s.own.landed
+                    && beliefs.is_lifting
+                    && (s.own.fuel <= 0.0 || (duty.is_none() && !beliefs.stranded))
+                {
+                    desires.add(Pilot::Debark(None), "let the troops out", "it takes them no farther", 600.0);
+                } else if let Some(Duty { step, .. }) = duty {
                     let (name, why) = purpose(step.activity);
                     desires.add(Pilot::Serve(step.key), name, why, step.patience_s());
                 } else if !s.own.landed || beliefs.stranded {
@@ -174,6 +229,7 @@ impl Operator<Situation<'_>> for Pilot {
     }
 
     fn apply(&mut self, beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
+        (s.controls.ramp, s.controls.deck) = (Ramp::Shut, DeckCall::default());
         match self {
             Pilot::Evade(refuge) => {
                 s.engage(Fire::SelfDefence);
@@ -187,7 +243,11 @@ impl Operator<Situation<'_>> for Pilot {
             Pilot::Serve(key) if s.part.key != Some(*key) => Progress::Achieved,
             Pilot::Serve(_) => {
                 beliefs.stranded = false;
-                if !beliefs.exposed || !s.part.arrived {
+                if s.duty.is_some_and(|duty| duty.step.activity == Activity::Escort) {
+                    // Only the commander can tell when this step is over.
+                    s.part.done = true;
+                    s.engage(escort::protect(s));
+                } else if !beliefs.exposed || !s.part.arrived {
                     s.engage(Fire::SelfDefence);
                 }
                 Progress::Going
@@ -196,17 +256,35 @@ impl Operator<Situation<'_>> for Pilot {
             Pilot::Travel => travel::follow(beliefs, s),
             Pilot::Unmask(look) => look.apply(beliefs, s),
             Pilot::Remask => battle::remask(beliefs, s),
-            Pilot::Land(spot) => {
-                let progress = travel::land(beliefs, s, *spot);
-                s.part.done |= progress == Progress::Achieved;
-                progress
+            Pilot::Land(spot) => arrive(travel::land(beliefs, s, *spot), s),
+            Pilot::LandOnShip(ship) => arrive(deck::recover(beliefs, s, *ship), s),
+            Pilot::LeaveShip(ship) => deck::launch(beliefs, s, *ship),
+            Pilot::Board(since_s) => transport::board(beliefs, s, *since_s),
+            Pilot::GoIn(spot) => transport::go_in(beliefs, s, *spot),
+            Pilot::Debark(landing) => {
+                beliefs.is_lifting &= s.own.troops > 0;
+                transport::debark(beliefs, s, *landing)
             }
+            Pilot::StandOff(spot) => transport::stand_off(beliefs, s, *spot),
+            Pilot::KeepStation | Pilot::Cover(_) | Pilot::Suppress(_)
+                if escort::has_better(self, beliefs, s) =>
+            {
+                Progress::Achieved
+            }
+            Pilot::KeepStation => escort::keep_station(beliefs, s),
+            Pilot::Cover(since_s) => escort::cover(beliefs, s, since_s),
+            Pilot::Suppress(hunt) => hunt.apply(beliefs, s),
+            Pilot::FightOff(target) => escort::fight_off(beliefs, s, *target),
             Pilot::Wait(place) => travel::wait(beliefs, s, *place),
             Pilot::Recover | Pilot::StandBy if s.duty.is_some() => Progress::Achieved,
             Pilot::Recover => {
                 s.engage(Fire::SelfDefence);
                 let spot = if s.part.arrived { s.part.anchor } else { s.station };
-                let progress = travel::land(beliefs, s, spot);
+                let progress = match (s.station_ship, beliefs.deck) {
+                    (station, Some(ship)) if station != Some(ship) => deck::launch(beliefs, s, ship),
+                    (Some(ship), _) => deck::recover(beliefs, s, ship),
+                    (None, _) => travel::land(beliefs, s, spot),
+                };
                 beliefs.stranded &= progress != Progress::Achieved;
                 progress
             }
@@ -224,14 +302,14 @@ impl Operator<Situation<'_>> for Pilot {
                 (beliefs.evasions, beliefs.fired_on) =
                     ((beliefs.evasions_in_a_row(s.now_s) + 1, s.now_s), None);
             }
-            Pilot::TakeOff => s.part.done = true,
+            Pilot::TakeOff | Pilot::GoIn(_) | Pilot::Debark(_) | Pilot::StandOff(_) => s.part.done = true,
             // Where it is will have to do.
             Pilot::Travel | Pilot::Land(_) | Pilot::Recover => {
                 (s.part.arrived, s.part.anchor) = (true, s.own.at.place)
             }
             Pilot::Unmask(_) => s.part.empty_looks = s.part.empty_looks.saturating_add(1),
             Pilot::Remask => beliefs.exposed = false,
-            Pilot::Serve(_) | Pilot::Wait(_) | Pilot::StandBy => {}
+            _ => {}
         }
     }
 
@@ -249,6 +327,13 @@ impl Operator<Situation<'_>> for Pilot {
     }
 }
 
+fn arrive(progress: Progress, s: &mut Situation) -> Progress {
+    if progress == Progress::Achieved {
+        (s.part.arrived, s.part.anchor) = (true, s.own.at.place);
+    }
+    progress
+}
+
 fn purpose(activity: Activity) -> (&'static str, &'static str) {
     match activity {
         Activity::Hold { .. } => ("hold", "it is too early to go on"),
@@ -259,5 +344,10 @@ fn purpose(activity: Activity) -> (&'static str, &'static str) {
         Activity::Engage(_) => ("engage", "not enough of the enemy is destroyed"),
         Activity::Regroup(_) => ("regroup", "the company is done with its position"),
         Activity::Land(_) => ("end the flight", "the plan has no more to fly"),
+        Activity::Load(_) => ("pick up troops", "they are to be lifted"),
+        Activity::AwaitEscort => ("link up", "the transports do not go on alone"),
+        Activity::AwaitCover(_) => ("stand off from the zone", "the enemy can fire into it"),
+        Activity::Unload(_) => ("land the troops", "the flight is at the zone"),
+        Activity::Escort => ("escort", "the transports cannot defend themselves"),
     }
 }

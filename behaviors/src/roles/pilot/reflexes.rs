@@ -19,6 +19,12 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
         s.controls.steering = Steering::default();
         return None;
     }
+    // The tower keeps everyone else away, and the aircraft that are parked there are meant to be close.
+    if let (true, Height::Msl(height_msl_m)) = (wish.over_deck, wish.height) {
+        let climb_mps = ((height_msl_m - s.own.at.height_msl_m) / 2.0).clamp(-3.0, 4.0);
+        s.controls.steering = Steering { velocity: wish.velocity, climb_mps, face: wish.face };
+        return None;
+    }
     let ducking = duck(&mut wish, beliefs, s);
     keep_to_airspace(&mut wish, s);
 
@@ -52,7 +58,14 @@ fn duck(wish: &mut Wish, beliefs: &Beliefs, s: &Situation) -> bool {
 /// Obeys the floors and ceilings of the route, and of the areas that it is in or about to enter.
 fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
     const SLACK_M: f64 = 6.0;
-    let Some(duty) = s.duty.filter(|duty| !matches!(duty.step.activity, Activity::Land(_))) else { return };
+    let Some(duty) =
+        s.duty.filter(|duty| !matches!(duty.step.activity, Activity::Land(_) | Activity::Load(_)))
+    else {
+        return;
+    };
+    if duty.landing().is_some_and(|landing| s.own.troops > 0 && s.own.distance_m(landing.spot) < 150.0) {
+        return;
+    }
     let ahead = |seconds: f64| s.own.moved(wish.velocity.cap_magnitude(wish.run_m / seconds) * seconds);
     let areas = duty.briefing.tasking.order.overlay.iter().filter(|area| {
         area.is_airspace()
@@ -62,7 +75,9 @@ fn keep_to_airspace(wish: &mut Wish, s: &Situation) {
                 .into_iter()
                 .any(|at| area.shape.contains(at))
     });
-    let all = areas.map(|area| area.limits).chain(duty.route().map(|route| route.limits));
+    let escorted = s.ledger.package.course().filter(|_| duty.step.activity == Activity::Escort);
+    let routes = duty.route().map(|route| route.limits).or(escorted.map(|course| course.limits));
+    let all = areas.map(|area| area.limits).chain(routes);
     let (floor_m, ceiling_m) = all.fold((0.0_f64, f64::MAX), |(floor_m, ceiling_m), limits: Limits| {
         (
             floor_m.max(limits.floor_agl_m.unwrap_or(0.0)),

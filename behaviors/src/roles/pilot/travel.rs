@@ -5,7 +5,7 @@ use sortie_terrain::LatLon;
 
 use super::{Beliefs, CREEP_MPS, HOVER_AGL_M, Height, Wish};
 use crate::reasoning::agent::Progress;
-use crate::roles::mission::{Activity, Duty, height_agl_m};
+use crate::roles::mission::{Activity, Briefing, Duty, height_agl_m};
 use crate::roles::situation::Situation;
 
 /// Between one aircraft and the next, which flies in the other lane.
@@ -22,6 +22,12 @@ fn slot_m(duty: &Duty) -> (f64, f64) {
     let lane =
         if duty.briefing.march.len() > 1 { (slot % lanes) as f64 - (lanes - 1) as f64 / 2.0 } else { 0.0 };
     (INTERVAL_M * 2.0 * slot as f64 / lanes as f64 + overwatch_m, lane * if creeping { 50.0 } else { 90.0 })
+}
+
+/// From the first aircraft of a formation to the last.
+pub fn formation_m(briefing: &Briefing) -> f64 {
+    let last = briefing.march.last().zip(briefing.steps.first());
+    last.map_or(0.0, |(&rank, step)| slot_m(&Duty { briefing, step, rank, is_scout: false }).0)
 }
 
 pub fn take_off(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
@@ -84,27 +90,20 @@ pub fn wait(beliefs: &mut Beliefs, s: &mut Situation, place: LatLon) -> Progress
         Activity::Hold { until_s } => (s.now_s >= until_s, "the time to go on"),
         Activity::Scout(_) if duty.is_scout => (true, "the company"),
         Activity::Scout(_) => (false, "the scouts' call"),
+        Activity::AwaitEscort => (true, "the escort"),
+        Activity::AwaitCover(_) => (true, "the escort to clear the zone"),
         _ => (true, "the rest of the team"),
     };
     s.part.done |= done;
     let stays_down = s.own.landed && matches!(duty.step.activity, Activity::Hold { .. } | Activity::Land(_));
-    beliefs.head_for(
-        s,
-        place,
-        CREEP_MPS,
-        if stays_down { Height::OnTheGround } else { Height::Agl(HOVER_AGL_M) },
-    );
+    let height = if stays_down { Height::OnTheGround } else { Height::Agl(HOVER_AGL_M) };
+    beliefs.head_for(s, place, CREEP_MPS, height);
     Progress::WaitingFor(awaited)
 }
 
 pub fn land(beliefs: &mut Beliefs, s: &mut Situation, spot: LatLon) -> Progress {
     let left_m = s.own.distance_m(spot);
-    let squatter = s
-        .percepts
-        .neighbours
-        .iter()
-        .any(|other| other.velocity.norm() < 0.1 && (other.offset - s.own.offset_to(spot)).norm() < 30.0);
-    let spot = if squatter && left_m < 70.0 { s.own.at.place } else { spot };
+    let spot = if s.is_taken(spot) && left_m < 70.0 { s.own.at.place } else { spot };
     let left_m = s.own.distance_m(spot);
     if s.own.landed && left_m < ARRIVED_M {
         beliefs.wish = Wish::default();
