@@ -4,6 +4,7 @@
 pub mod campaign;
 mod checker;
 mod mission;
+mod stations;
 pub mod trials;
 
 use std::io::Write;

@@ -98,7 +98,8 @@ impl Mission {
         let (scenario, setting, mut world) = self.begin();
         let (mut events, mut summary, mut triggers) =
             (Vec::new(), Summary::new(self.seed), self.triggers.clone());
-        let (mut checker, mut tracks) = (Checker::new(&scenario), BTreeMap::<_, Vec<_>>::new());
+        let (mut checker, mut tracks) =
+            (Checker::new(&scenario, &self.terrain), BTreeMap::<_, Vec<_>>::new());
         for tick in 0_u64.. {
             world.output.traffic.clear();
             for event in std::mem::take(&mut world.output.events) {

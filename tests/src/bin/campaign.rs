@@ -34,14 +34,14 @@ fn main() -> ExitCode {
                 "seed {seed}: {} ({}), {} lost; {}",
                 run.outcome(),
                 run.reason(),
-                run.unit("A CO").lost,
+                run.unit(&run.summary.orders[0].unit).lost,
                 run.faults.join("; ")
             );
         }
         (
             sortie.is_light,
             run.outcome(),
-            run.unit("A CO").lost,
+            run.unit(&run.summary.orders[0].unit).lost,
             !run.faults.is_empty(),
             run.summary.simulated_seconds,
         )

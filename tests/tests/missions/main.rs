@@ -2,6 +2,7 @@
 
 mod campaign;
 mod contact;
+mod lift;
 mod orders;
 mod perception;
 mod repairs;

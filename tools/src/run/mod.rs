@@ -29,10 +29,12 @@ use link::{Hla, Link};
 use live::Live;
 use pace::Pace;
 
-const DEMOS: [(&str, &str); 3] = [
+const DEMOS: [(&str, &str); 5] = [
     ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
     ("contact", include_str!("../../../scenarios/contact.xml")),
     ("battalion", include_str!("../../../scenarios/battalion.xml")),
+    ("lift", include_str!("../../../scenarios/lift.xml")),
+    ("battalion-lift", include_str!("../../../scenarios/battalion-lift.xml")),
 ];
 
 #[derive(Args)]

@@ -1,5 +1,7 @@
 //! Missions made from seeds: on varied terrain, with kills, mutes, radio loss and enemies that nobody reported.
 
+mod lifts;
+
 use std::fmt::Write;
 use std::path::PathBuf;
 
@@ -46,6 +48,8 @@ pub enum Kind {
     Plain,
     /// Only an engagement area, with air defence on the way.
     Bare,
+    /// A lift, with any faults and surprises.
+    Lift,
 }
 
 pub struct Sortie {
@@ -124,6 +128,9 @@ fn make_wild(mission: Mission, home: LatLon, way: Offset, chance: &mut Pcg32) ->
 }
 
 pub fn sortie(seed: u64, kind: Kind, theatres: &[Theatre]) -> Sortie {
+    if kind == Kind::Lift {
+        return lifts::sortie(seed, &theatres[seed as usize % theatres.len()]);
+    }
     let (is_wild, kind) = if kind == Kind::Wild { (true, Kind::Faults) } else { (false, kind) };
     let (Theatre { source, terrain }, chance) =
         (&theatres[seed as usize % theatres.len()], &mut Pcg32::seed_from_u64(seed));

@@ -1,17 +1,23 @@
 //! Invariants, checked against the true world: safety, progress and honesty.
 
+mod lifts;
+
 use std::collections::BTreeMap;
 
 use sortie_behaviors::interface::{Note, Outcome};
 use sortie_federate::record::{Cause, Event, Summary, What};
 use sortie_federate::world::{Body, World};
 use sortie_ops_orders::{Class, Hostility, Scenario, Task};
-use sortie_terrain::LatLon;
+use sortie_terrain::{LatLon, Terrain};
+
+use lifts::Lifts;
 
 /// A helicopter that stays in the air within this circle for this long has hung.
 const HOVER_M: f64 = 300.0;
 const HANG_S: f64 = 900.0;
 const SEPARATION_M: f64 = 20.0;
+/// An aircraft crosses a deck above those that are parked on it.
+const DECK_SEPARATION_M: f64 = 12.0;
 /// How far beyond its area an attack's enemy may be counted.
 const NEARBY_M: f64 = 6500.0;
 
@@ -28,6 +34,7 @@ struct Attack {
 pub struct Checker {
     hostility: Hostility,
     attacks: Vec<Attack>,
+    lifts: Lifts,
     /// Where each helicopter has been since when.
     lingering: Vec<(LatLon, f64)>,
     /// Those whom the umpire has put somewhere after their work was done.
@@ -37,7 +44,7 @@ pub struct Checker {
 }
 
 impl Checker {
-    pub fn new(scenario: &Scenario) -> Self {
+    pub fn new(scenario: &Scenario, terrain: &Terrain) -> Self {
         let attacks = scenario.orders.iter().filter_map(|order| {
             let mut attacks = order.tasks.iter().filter_map(|task| match task {
                 Task::AttackByFire { into, until, .. } => Some((into, *until)),
@@ -57,6 +64,7 @@ impl Checker {
         Self {
             hostility: scenario.hostility.clone(),
             attacks: attacks.collect(),
+            lifts: Lifts::new(scenario, terrain),
             lingering: Vec::new(),
             displaced: Vec::new(),
             faults: BTreeMap::new(),
@@ -69,6 +77,9 @@ impl Checker {
 
     pub fn hear(&mut self, event: &Event, world: &World) {
         let name = event.entity.as_deref().unwrap_or_default();
+        if let Some((kind, what)) = self.lifts.hear(event, world) {
+            self.fault(kind, world, what);
+        }
         match &event.what {
             What::Destroyed { cause: cause @ (Cause::Ground | Cause::Collision), .. } => {
                 self.fault("crash", world, format!("{name}, by {cause:?}"))
@@ -128,6 +139,7 @@ impl Checker {
 
     pub fn watch(&mut self, world: &World) {
         let (bodies, now_s) = (world.bodies(), world.now_s());
+        self.lifts.watch(world);
         self.lingering.resize(bodies.len(), (LatLon::default(), now_s));
         for (at, body) in bodies.iter().enumerate().filter(|(_, body)| body.class.flies()) {
             let (place, since_s) = self.lingering[at];
@@ -139,7 +151,10 @@ impl Checker {
             let others = bodies[..at]
                 .iter()
                 .filter(|other| other.class.flies() && other.is_alive() && body.is_alive());
-            if let Some(other) = others.into_iter().find(|other| other.at.range_m(body.at) < SEPARATION_M) {
+            let least_m = |other: &Body| {
+                if body.berth.xor(other.berth).is_some() { DECK_SEPARATION_M } else { SEPARATION_M }
+            };
+            if let Some(other) = others.into_iter().find(|other| other.at.range_m(body.at) < least_m(other)) {
                 self.fault(
                     "near collision",
                     world,
@@ -155,10 +170,15 @@ impl Checker {
                 summary.orders.iter().map(|order| format!("{}: {}", order.id, order.outcome)).collect();
             self.fault("hang", world, format!("the run does not end; {}", orders.join(", ")));
         }
+        if let Some((kind, what)) = self.lifts.conclude(world, summary) {
+            self.fault(kind, world, what);
+        }
+        let has_lost_a_ship = world.bodies().iter().any(|body| body.class == Class::Ship && !body.is_alive());
         let helicopters =
             world.bodies().iter().filter(|body| body.class == Class::Helicopter && body.is_alive());
         for body in helicopters {
-            let must_return = self.attacks.iter().any(|attack| body.name.starts_with(&attack.unit));
+            let must_return = self.attacks.iter().any(|attack| body.name.starts_with(&attack.unit))
+                || (self.lifts.involves(body, summary) && !has_lost_a_ship);
             if must_return
                 && !self.displaced.iter().any(|name| **name == *body.name)
                 && body.at.place.distance_m(body.home) > 150.0
