@@ -110,9 +110,9 @@ bench-terrain:
 campaign: build-packages
 	@cargo run --release --locked --quiet -p sortie-tests --bin campaign -- $(ARGS)
 
-# The tables of docs/crews.md and docs/commanders.md.
+# The tables of docs/crews.md, docs/commanders.md and docs/lifts.md.
 measure: build-packages
-	for table in talk temperament perception "planning --seeds 50"; do \
+	for table in talk temperament perception "planning --seeds 50" "stations --seeds 20"; do \
 		cargo run --release --locked --quiet -p sortie-tests --bin measure -- $$table || exit; \
 	done
 
@@ -120,3 +120,7 @@ measure: build-packages
 .PHONY: judged
 judged: build test-packages
 	python3 tests/judged.py target/release/sortie ../shared/tools/judge ../shared/examples/deep-attack.xml tests/scenarios/*.xml
+
+.PHONY: judged-lifts
+judged-lifts: build test-packages
+	/usr/bin/python3 tests/judged.py --lifts target/release/sortie ../shared/tools/judge ../shared/examples/big-lift.xml tests/scenarios/lifts/*.xml

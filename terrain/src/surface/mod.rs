@@ -113,7 +113,7 @@ impl Terrain {
     pub fn is_sea(&self, place: LatLon) -> bool {
         self.height_msl_m(place) == Some(0.0)
             && self.slope(place).is_some_and(|slope| slope.gradient == Offset::zeros())
-            && self.relief_msl_m().is_some_and(|relief_m| relief_m != [0.0; 2])
+            && self.mosaic.sheets().any(|sheet| sheet.has_land)
     }
 
     /// The slope of the triangle under `place`.

@@ -42,6 +42,8 @@ pub(crate) struct Sheet {
     pub envelope: Envelope,
     pub holes: Option<Holes>,
     pub hash: u64,
+    /// Not every post is at sea level.
+    pub has_land: bool,
 }
 
 impl Sheet {
@@ -53,6 +55,7 @@ impl Sheet {
             let lowest = posts.iter().copied().fold(f32::from(i16::MAX), f32::min);
             posts.iter_mut().filter(|post| post.is_nan()).for_each(|post| *post = lowest);
         }
+        let has_land = posts.iter().any(|&post| unit.metres(post.into()) != 0.0);
         let mut hash = Xxh3::new();
         let posts = Posts::new(&posts, columns);
         hash.update(posts.bytes());
@@ -72,7 +75,7 @@ impl Sheet {
         ] {
             hash.update(&((figure * 1e6).round() as i64).to_le_bytes());
         }
-        Self { frame, columns, rows, posts, unit, envelope, holes, hash: hash.digest() }
+        Self { frame, columns, rows, posts, unit, envelope, holes, hash: hash.digest(), has_land }
     }
 
     /// The distance between posts, going north.

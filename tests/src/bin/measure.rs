@@ -1,4 +1,4 @@
-//! Prints the tables of the manual's pages on crews and commanders.
+//! Prints the tables of the manual's pages on crews, commanders and lifts.
 
 use std::fmt::Write;
 use std::time::{Duration, Instant};
@@ -10,7 +10,8 @@ use rayon::prelude::*;
 use sortie_behaviors::interface::{Note, Outcome};
 use sortie_federate::record::What;
 use sortie_federate::world::TICKS_PER_S;
-use sortie_terrain::{LatLon, Offset};
+use sortie_ops_orders::Reading;
+use sortie_terrain::{Atlas, LatLon, Offset};
 use sortie_tests::campaign::{Kind, sortie, theatres};
 use sortie_tests::{Mission, trials};
 
@@ -20,6 +21,7 @@ enum Table {
     Temperament,
     Perception,
     Planning,
+    Stations,
 }
 
 #[derive(Parser)]
@@ -36,6 +38,7 @@ fn main() {
         Table::Temperament => temperament(seeds),
         Table::Perception => perception(),
         Table::Planning => planning(seeds),
+        Table::Stations => stations(seeds),
     }
 }
 
@@ -175,4 +178,30 @@ fn planning(seeds: u64) {
             println!("| {what} | {} | {:.1?} | {:.1?} | {:.1?} |", times.len(), at(0.5), at(0.95), at(1.0));
         }
     });
+}
+
+fn stations(seeds: u64) {
+    let lifts = [
+        "../../shared/examples/big-lift.xml",
+        "scenarios/lifts/sao-tome.xml",
+        "scenarios/lifts/white-mountains.xml",
+    ];
+    for path in lifts.map(|path| std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path)) {
+        let scenario = Reading::scenario(&path).unwrap().scenario;
+        let mut atlas = Atlas::open(&scenario.terrain.paths, false).unwrap();
+        atlas.load_around(&scenario.places(), 30e3).unwrap();
+        let mission = Mission::new(std::fs::read_to_string(&path).unwrap(), atlas.terrain());
+        let off_station_m = |seed| {
+            let run = mission.clone().seed(seed).run();
+            [run.off_station_m("fly GOLD"), run.off_station_m("fly SILVER")].concat()
+        };
+        let mut off_m: Vec<f64> = (1..=seeds).into_par_iter().flat_map(off_station_m).collect();
+        off_m.sort_by(f64::total_cmp);
+        let near = 100.0 * off_m.partition_point(|&it| it < 300.0) as f64 / off_m.len() as f64;
+        let [median, ninth] = [5, 9].map(|tenths| off_m[off_m.len() * tenths / 10]);
+        println!(
+            "| {} | {near:.1}% within 300 m | median {median:.0} m | 90% within {ninth:.0} m |",
+            scenario.name
+        );
+    }
 }

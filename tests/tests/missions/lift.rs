@@ -162,10 +162,11 @@ fn fighters_destroy_four_aircraft_and_the_rest_reorganise_and_finish() {
 
 #[test]
 fn ground_fire_going_in_and_coming_out_is_answered() {
-    let riflemen = |name, north_m| arrivals(name, HAWK.moved(Offset::new(0.0, north_m)), "infantry", 6);
+    let riflemen =
+        |name, east_m, north_m| arrivals(name, HAWK.moved(Offset::new(east_m, north_m)), "infantry", 6);
     let run = lift()
-        .on(When::Into("fly GOLD", 0.0), riflemen("IN", 250.0))
-        .on(When::Into("land the troops", 25.0), riflemen("OUT", -250.0))
+        .on(When::Into("land the troops", 0.0), riflemen("IN", 0.0, 250.0))
+        .on(When::Into("fly SILVER", 25.0), riflemen("OUT", -600.0, -150.0))
         .run();
     assert_eq!(run.outcome(), Outcome::Achieved);
     for riflemen in ["IN/", "OUT/"] {
@@ -173,8 +174,11 @@ fn ground_fire_going_in_and_coming_out_is_answered() {
             run.shots()
                 .any(|(_, shooter, target)| shooter.starts_with("HMLA") && target.starts_with(riflemen))
         );
+        assert!(
+            run.shots()
+                .any(|(_, shooter, target)| shooter.starts_with(riflemen) && target.starts_with("HMM"))
+        );
     }
-    assert!(run.shots().any(|(_, shooter, target)| shooter.starts_with("OUT/") && target.starts_with("HM")));
     assert!(run.unit("HMM").troops_delivered >= 130);
 }
 

@@ -29,7 +29,7 @@ impl Commander {
         let (step, now_s, catalogue) = (&briefing.steps[index], post.now_s, &post.setting.catalogue);
         let tasking =
             self.tasking.clone().filter(|it| self.execute && it.order.id == briefing.tasking.order.id);
-        let tasking = tasking.filter(|it| post.has_musters(it)).unwrap_or_else(|| briefing.tasking.clone());
+        let tasking = tasking.unwrap_or_else(|| briefing.tasking.clone());
         let operator = step.operator();
         let verdict = team.monitor(&operator, now_s);
         let anyone_loaded = team.present().any(|rank| team.abilities_of(rank).include(LOADED));

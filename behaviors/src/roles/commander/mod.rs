@@ -39,6 +39,9 @@ use crate::reasoning::teamwork::{Rank, Stamp, Team};
 /// The share of a tank at which to turn for home, where the order gives none.
 pub const BINGO_FUEL: f64 = 0.2;
 
+/// The troops report to the commander every second, so an older report is from an earlier turn in command.
+const MUSTER_S: f64 = 3.0;
+
 pub type Company = Team<Briefing, Fact>;
 
 /// What the commander knows as a crew.
@@ -91,10 +94,12 @@ impl Post<'_> {
         self.setting.catalogue[self.roster.platforms[0]].class.flies()
     }
 
-    /// Whether the troops of each of an order's lifts have reported.
+    /// Whether the troops of each of an order's lifts have just reported.
     fn has_musters(&self, tasking: &Tasking) -> bool {
         let mut tasks = tasking.order.tasks.iter();
-        tasks.all(|task| !matches!(task, Task::Lift(lift) if self.ledger.package.muster(lift).is_none()))
+        let package = &self.ledger.package;
+        let is_known = |lift| package.muster(lift).is_some() && self.now_s - package.mustered_s < MUSTER_S;
+        tasks.all(|task| !matches!(task, Task::Lift(lift) if !is_known(lift)))
     }
 
     fn estimate(
@@ -183,7 +188,7 @@ impl Commander {
 
     /// Leads the team for a moment, and gives anything that the headquarters should hear.
     pub fn conduct(&mut self, team: &mut Company, post: &Post, out: &mut Outbox) -> Option<(u32, Status)> {
-        let tasking = self.tasking.clone()?;
+        let tasking = self.tasking.clone().filter(|tasking| post.has_musters(tasking))?;
         if self.pending.is_none() {
             match (team.plan().cloned(), team.step()) {
                 (Some(briefing), Some(step)) if step < briefing.steps.len() => {
@@ -210,8 +215,7 @@ impl Commander {
         let refused = self.refusal.as_ref().is_some_and(|(version, _)| *version == tasking.version);
         if let Some((briefing, _)) = self.proposal.take_if(|_| self.execute) {
             issue(briefing, team, post.now_s, out);
-        } else if self.proposal.is_none() && !refused && !post.own.being_serviced && post.has_musters(tasking)
-        {
+        } else if self.proposal.is_none() && !refused && !post.own.being_serviced {
             let (present, mut armed) = muster(team);
             // The others have not said yet what they have left, and have been serviced like the leader.
             if armed.contains(&team.leader()) {

@@ -154,7 +154,9 @@ impl Crew {
                 let operator = step.operator();
                 let names: Vec<_> = self.team.awaited(&operator).map(|rank| self.roster.name(rank)).collect();
                 let (since_s, deadline_s) = self.team.deadline_s(&operator);
-                explanation.waiting = Some(Wait { what: names.join(", "), since_s, deadline_s });
+                let for_the_team =
+                    (!names.is_empty()).then(|| Wait { what: names.join(", "), since_s, deadline_s });
+                explanation.waiting = for_the_team.or(explanation.waiting);
             }
         }
         explanation

@@ -59,6 +59,7 @@ impl Crew {
             self.watch_mates(now_s, percepts);
             if !percepts.musters.is_empty() {
                 self.ledger.package.musters.clone_from(&percepts.musters);
+                self.ledger.package.mustered_s = now_s;
             }
             if self.wards().is_some() {
                 self.ledger.package.watch(&percepts.wards, now_s);

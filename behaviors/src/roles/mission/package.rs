@@ -85,6 +85,7 @@ impl Fix {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Package {
     pub musters: Vec<Muster>,
+    pub mustered_s: f64,
     /// The other unit's last call, when it was heard, and when its topic first was.
     pub call: Option<Call>,
     pub heard_s: f64,

@@ -17,6 +17,10 @@ use crate::roles::situation::Situation;
 const GAP_M: f64 = 350.0;
 const LANE_M: f64 = 150.0;
 const ON_STATION_M: f64 = 200.0;
+/// It circles the link-up, which burns less than a hover, until the transports are due in this time.
+const DUE_S: f64 = 75.0;
+const ORBIT_M: f64 = 750.0;
+const ORBIT_MPS: f64 = 32.0;
 /// From the zone's edge to a covering position.
 const COVER_M: f64 = 700.0;
 /// The time for a few sweeps of the sensor.
@@ -150,7 +154,19 @@ pub fn keep_station(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
     };
     let (station, top_mps) = (in_lane(station_m), s.platform.mobility.top_speed_mps);
     let height = Height::Agl(height_agl_m(course.mode));
+    let link_up = fix.way.place_at(0.0, 0.0);
+    let outward = link_up.offset_to(s.own.at.place).try_normalize(1.0).unwrap_or(Offset::y());
+    let round = link_up.moved((outward + 0.6 * right_of(outward)).normalize() * ORBIT_M);
+    let is_early = matches!(package.says(), Some(&Says::Gather { due_s, .. }) if due_s - s.now_s > DUE_S);
     match fix.way.locate(s.own.at.place).filter(|_| fix.speed_mps > 8.0) {
+        None if is_early && is_open(s, &duty, round) => {
+            let speed_mps = if s.own.distance_m(round) > 2.0 * ORBIT_M {
+                s.platform.mobility.cruise_mps
+            } else {
+                ORBIT_MPS
+            };
+            beliefs.head_for(s, round, speed_mps, Height::Agl(45.0));
+        }
         // It flies the transports' own way, faster or slower, and so cuts no corner that they go round.
         Some(own_m) => {
             let ahead = s.own.offset_to(in_lane(own_m + 60.0 + 4.0 * s.own.velocity.norm()));

@@ -175,8 +175,14 @@ fn request(escort: &str, under_way: Option<(&Briefing, usize)>, post: &Post) -> 
     let open =
         briefing.goals.iter().enumerate().skip(step.goal).find(|(_, it)| is_its(it) && it.ended.is_none());
     let Some((at, next)) = open else { return dismissed() };
-    let before = briefing.steps[index..].iter().filter(|step| step.goal < at);
-    let due_s = post.part.began_s + before.map(|step| step.expected_s).sum::<f64>();
+    let this_step_s = match route {
+        Some(route) => left_m / route.speed_mps,
+        None if step.activity == Activity::AwaitEscort => 0.0,
+        None => (post.part.began_s + step.expected_s - post.now_s).max(0.0),
+    };
+    let before =
+        briefing.steps[index + 1..].iter().filter(|it| it.goal < at && it.activity != Activity::AwaitEscort);
+    let due_s = post.now_s + this_step_s + before.map(|step| step.expected_s).sum::<f64>();
     let route = chart.routes.iter().find(|route| route.goal == next.name);
     let wave = next.wave.as_ref().map_or(1, |wave| wave.number);
     (gathering(briefing, at), Says::Gather { course: course(route, false), wave, due_s })

@@ -43,9 +43,7 @@ impl Plot<'_> {
         let earlier = earlier.filter(|zone| zone.turn == wave.turns);
         let is_in = self.is_under_way(index) && matches!(self.activity(), Some(Activity::Unload(_)));
         // Once the first troops are out, the rest of the turn does not leave them there alone.
-        if let Some(zone) = earlier.filter(|_| is_in && muster.left() < wave.left_before.min(muster.strength))
-            && muster.delivered > 0
-        {
+        if let Some(zone) = earlier.filter(|_| is_in && muster.delivered > 0) {
             return self.keep_zone(index, lift, zone);
         }
         let (mut objections, zones) = (Vec::new(), self.zones_for(lift, muster));
@@ -105,7 +103,7 @@ impl Plot<'_> {
         };
         let is_dry = |place: LatLon| !terrain.is_sea(place);
         let is_usable = |place: LatLon| {
-            shape.contains(place)
+            place.places_within(SPOT_RADIUS_M / 2.0, 0.49 * SPOT_RADIUS_M).all(|near| shape.contains(near))
                 && place.places_within(2.0 * SPOT_RADIUS_M, 1.9 * SPOT_RADIUS_M).all(is_dry)
                 && self.hazards.closed_at(place).is_none()
         };
