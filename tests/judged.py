@@ -27,7 +27,7 @@ def lifted(judge: Path, scenario: Path, capture: Path) -> dict[str, int]:
     ships = [track for track in tracks if track.is_ship]
 
     def is_in_zone(soldier: Any) -> bool:
-        north, east = numpy.degrees(ground.to_geodetic(soldier.location(end))[:2]).ravel() - (lat, lon)
+        north, east = numpy.array(ground.to_geodetic(soldier.location(end))[:2]).ravel() - (lat, lon)
         return bool(111_200 * numpy.hypot(north, east * numpy.cos(numpy.radians(lat))) < radius_m)
 
     def is_back(aircraft: Any) -> bool:
