@@ -151,6 +151,8 @@ final class Session {
             while (true) {
                 for (Frame frame : takeUnsent(socket)) frame.write(out);
                 out.flush();
+                // Waking for each frame costs more than writing it, so the next are left to gather.
+                Thread.sleep(1);
             }
         });
     }
@@ -423,18 +425,21 @@ final class Refusal extends Exception {
 
 /** The RTI's handles, each under a number that stands for it on the wire. */
 final class Handles {
-    private final Map<Object, ByteBuffer> numbers = new HashMap<>();
-    private final Map<ByteBuffer, Object> handles = new HashMap<>();
+    private final Map<Object, Long> numbers = new HashMap<>();
+    private final Map<Long, Object> handles = new HashMap<>();
     private long issued;
 
     synchronized byte[] field(int field, Object handle) {
-        ByteBuffer number = numbers.computeIfAbsent(handle, it -> ByteBuffer.allocate(Long.BYTES).putLong(0, ++issued));
-        handles.put(number, handle);
-        return Proto.field(field, Proto.field(1, number.array()));
+        Long number = numbers.computeIfAbsent(handle, it -> {
+            handles.put(++issued, it);
+            return issued;
+        });
+        return Proto.field(field, Proto.field(1, ByteBuffer.allocate(Long.BYTES).putLong(number).array()));
     }
 
     synchronized Object get(Proto handle, String refusal) throws Refusal {
-        Object known = handles.get(ByteBuffer.wrap(handle.bytes(1)));
+        byte[] number = handle.bytes(1);
+        Object known = number.length == Long.BYTES ? handles.get(ByteBuffer.wrap(number).getLong()) : null;
         if (known == null) throw new Refusal(refusal, "no such handle");
         return known;
     }
