@@ -3,6 +3,7 @@
 
 pub mod campaign;
 mod checker;
+pub mod learning;
 mod mission;
 mod stations;
 pub mod trials;

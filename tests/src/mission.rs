@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use sortie_behaviors::interface::{Note, Outcome, Setting};
+use sortie_behaviors::reasoning::learning::Experience;
 use sortie_federate::record::{Event, Summary, UnitSummary, What};
 use sortie_federate::world::{TICKS_PER_S, World, setting};
 use sortie_ops_orders::{Action, Doctrine, Reading, Scenario};
@@ -27,12 +28,20 @@ pub struct Mission {
     pub terrain: Terrain,
     pub seed: u64,
     doctrine: Option<String>,
+    experience: Experience,
     triggers: Vec<(When, Action)>,
 }
 
 impl Mission {
     pub fn new(xml: impl Into<String>, terrain: Terrain) -> Self {
-        Self { xml: xml.into(), terrain, seed: 1, doctrine: None, triggers: Vec::new() }
+        Self {
+            xml: xml.into(),
+            terrain,
+            seed: 1,
+            doctrine: None,
+            experience: Experience::default(),
+            triggers: Vec::new(),
+        }
     }
 
     /// The shipped deep attack, on the built-in terrain.
@@ -63,6 +72,10 @@ impl Mission {
         Self { doctrine: Some(text), ..self }
     }
 
+    pub fn experience(self, experience: Experience) -> Self {
+        Self { experience, ..self }
+    }
+
     pub fn on(mut self, when: When, action: Action) -> Self {
         self.triggers.push((when, action));
         self
@@ -81,7 +94,8 @@ impl Mission {
     pub fn begin(&self) -> (Scenario, Setting, World) {
         let mut scenario = Reading::from_text("mission.xml", &self.xml).unwrap().scenario;
         scenario.doctrine = self.doctrine.clone().map(|text| Doctrine { file: "doctrine.hddl".into(), text });
-        let setting = setting(&scenario, self.terrain.clone(), Timestamp::UNIX_EPOCH).unwrap();
+        let mut setting = setting(&scenario, self.terrain.clone(), Timestamp::UNIX_EPOCH).unwrap();
+        setting.experience = self.experience.clone().into();
         let world = World::new(&scenario, &setting, self.seed, Default::default());
         (scenario, setting, world)
     }
@@ -191,6 +205,15 @@ impl Run {
             What::Note(note) => Some((event.time, event.entity.as_deref().unwrap_or_default(), note)),
             _ => None,
         })
+    }
+
+    /// The first that was given.
+    #[track_caller]
+    pub fn backbrief(&self) -> &str {
+        let mut notes = self.notes().map(|(.., note)| note);
+        notes
+            .find_map(|note| if let Note::Backbrief { text, .. } = note { Some(text) } else { None })
+            .unwrap()
     }
 
     /// When a team first began a step whose words start so.

@@ -5,6 +5,7 @@
 
 mod check;
 mod dis;
+mod experience;
 mod failure;
 mod hla;
 mod load;
@@ -54,6 +55,8 @@ enum Command {
     Solve(solve::Args),
     /// Validate scenarios and orders, and say what was understood
     Check(check::Args),
+    /// Show the trees of chances in an experience file
+    Experience(experience::Args),
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
     /// Print the built-in doctrine, in HDDL
@@ -71,6 +74,7 @@ impl Command {
             Command::Bridge(command) => command.run(),
             Command::Terrain(command) => command.run(),
             Command::Solve(args) => solve::run(args),
+            Command::Experience(args) => experience::run(&args),
             Command::Check(args) => check::run(&args),
             Command::Catalogue => Ok(io::stdout().write_all(Catalogue::BUILT_IN.as_bytes())?),
         }

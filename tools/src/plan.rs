@@ -8,8 +8,9 @@ use std::path::PathBuf;
 use sortie_behaviors::interface::Note;
 use sortie_federate::record::What;
 use sortie_federate::world::World;
-use sortie_ops_orders::{Order, Reading, Scenario, Start, Task};
+use sortie_ops_orders::{Order, Reading, Scenario, Start, Task, Unit};
 
+use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
 
@@ -21,13 +22,16 @@ pub struct Args {
     order: Vec<PathBuf>,
     #[command(flatten)]
     terrain: TerrainChoice,
+    #[command(flatten)]
+    memory: Memory,
 }
 
 pub fn run(args: &Args) -> Result<(), Failure> {
     let reading = Reading::files([&args.scenario].into_iter().chain(&args.order))?;
     reading.check_runnable()?;
     let scenario = &reading.scenario;
-    let setting = Stage::new(&reading, &args.terrain, scenario.start.unwrap_or(FIXED_START))?.setting;
+    let mut setting = Stage::new(&reading, &args.terrain, scenario.start.unwrap_or(FIXED_START))?.setting;
+    setting.experience = args.memory.recall()?.into();
     let mut out = io::stdout().lock();
     if scenario.orders.is_empty() {
         writeln!(out, "The scenario has no orders.")?;
@@ -41,7 +45,11 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         let carrier = |name: &&str| scenario.all_units().find(|unit| unit.name == *name)?.aboard.as_deref();
         let names: Vec<_> =
             order.units().chain(troops).flat_map(|name| successors(Some(name), carrier)).collect();
+        let keeps_pads =
+            |unit: &&Unit| unit.members.iter().any(|it| scenario.catalogue[it.platform].pad.is_some());
         let units = scenario.all_units().filter(|unit| names.contains(&&*unit.name));
+        let units = units
+            .chain(scenario.units.iter().filter(|unit| !names.contains(&&*unit.name)).filter(keeps_pads));
         let alone = Scenario {
             units: units.cloned().collect(),
             orders: Vec::new(),

@@ -1,5 +1,6 @@
 //! All that passes between a mind and its body: percepts in; controls, messages and notes out.
 
+mod arming;
 mod carriage;
 mod controls;
 mod message;
@@ -7,6 +8,7 @@ mod note;
 mod percepts;
 mod setting;
 
+pub use arming::{ArmingPoint, PadWord};
 pub use carriage::{Base, DeckCall, Muster, Ramp, Ship, Tower, Turn};
 pub use controls::{Aim, Attention, Controls, Steering};
 pub(crate) use message::Body;

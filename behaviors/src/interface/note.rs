@@ -1,6 +1,7 @@
 //! What a mind puts on record: what it decided, and why.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -39,6 +40,14 @@ pub enum Note {
         platform: String,
         lat: f64,
         lon: f64,
+    },
+    /// How an attempt went, and the chance that the catalogue or the doctrine gave it.
+    Lesson {
+        action: String,
+        fillers: BTreeMap<String, String>,
+        features: BTreeMap<String, String>,
+        succeeded: bool,
+        expected: f64,
     },
     TeamOperatorStarted {
         operator: String,

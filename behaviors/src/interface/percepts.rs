@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::PlatformId;
 use sortie_terrain::{Geodetic, LatLon, Offset, Scale};
 
-use super::{Base, Muster, Tower};
+use super::{ArmingPoint, Base, Muster, PadWord, Tower};
 use crate::reasoning::teamwork::Rank;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -20,6 +20,8 @@ pub struct Percepts {
     /// The beacon of the ship that it started on, while that is afloat.
     pub beacon: Option<Base>,
     pub tower: Option<Tower>,
+    pub arming_points: Vec<ArmingPoint>,
+    pub pad: PadWord,
     /// For a soldier, where a crew chief wants it: at a ramp, or out of the way.
     pub summons: Option<LatLon>,
     pub neighbours: Vec<Neighbour>,

@@ -8,6 +8,7 @@ use sortie_ops_orders::{Catalogue, Crew, Environment, PlatformId};
 use sortie_terrain::{LatLon, Terrain};
 
 use super::Ship;
+use crate::reasoning::learning::Experience;
 use crate::reasoning::teamwork::Rank;
 use crate::roles::Doctrine;
 
@@ -17,6 +18,8 @@ pub struct Setting {
     pub catalogue: Arc<Catalogue>,
     pub terrain: Terrain,
     pub doctrine: Arc<Doctrine>,
+    /// What earlier runs have taught.
+    pub experience: Arc<Experience>,
     pub environment: Environment,
     pub start: Timestamp,
 }

@@ -86,7 +86,16 @@ impl Deliberation {
         self.resolve.take_if(|_| is_news);
     }
 
+    /// Replaces all the beliefs.
+    pub fn believe_only(&mut self, beliefs: impl IntoIterator<Item = Atom>) {
+        let before = std::mem::replace(&mut self.beliefs, beliefs.into_iter().collect());
+        self.resolve.take_if(|_| before != self.beliefs);
+    }
+
     pub fn desire(&mut self, desire: Desire) {
+        if self.desires.contains(&desire) {
+            return;
+        }
         self.desires.insert(self.desires.partition_point(|it| it.priority >= desire.priority), desire);
         self.resolve = None;
     }

@@ -214,6 +214,7 @@ pub fn predict(contact: &Contact, shooter: Geodetic, seconds: f64, setting: &Set
     };
     let alarms = vec![Alarm { from: shooter, shooter: None, at_me: false }];
     let mut situation = Situation {
+        name: "",
         now_s: 0.0,
         setting,
         platform,

@@ -1,11 +1,12 @@
 //! Choosing a target and a weapon, for every role.
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{Catalogue, Platform, Weapon, WeaponKind};
+use sortie_ops_orders::{Catalogue, Class, Platform, Weapon, WeaponKind};
 use sortie_terrain::LatLon;
 
+use super::mission::Shot;
 use super::situation::Situation;
-use crate::interface::{Aim, Contact, Own};
+use crate::interface::{Aim, Contact, Own, Setting};
 
 /// A target unseen for longer is no longer in the sights. It spans the slowest sweep.
 const FRESH_S: f64 = 2.6;
@@ -44,6 +45,12 @@ pub fn main_loads<'a>(
     weapons.filter(move |(_, weapon)| weapon.kind.is_missile() == has_missiles)
 }
 
+/// How many times it can fire its main loads, with these rounds or else with full ones.
+pub fn missiles(platform: &Platform, rounds: Option<&[u16]>, catalogue: &Catalogue) -> u32 {
+    let rounds = |load: usize| rounds.map_or(platform.loads[load].rounds, |rounds| rounds[load]);
+    main_loads(platform, catalogue).map(|(load, weapon)| u32::from(rounds(load).div_ceil(weapon.burst))).sum()
+}
+
 pub fn is_armed(platform: &Platform, own: &Own, catalogue: &Catalogue) -> bool {
     own.missile_flying || main_loads(platform, catalogue).any(|(load, _)| own.rounds[load] > 0)
 }
@@ -64,6 +71,7 @@ impl Situation<'_> {
             fire == Fire::AtWill
                 && ids.any(|id| self.ledger.belongs_to(id, area) && !self.ledger.is_immune(id))
         });
+        let opens_fire_m = self.duty.and_then(|duty| duty.position()?.opens_fire_m).unwrap_or(f64::MAX);
         let mut sights = Sights::Empty;
         let mut best: Option<(f64, Aim)> = None;
         for (target, lased) in seen.map(|track| (track.contact, false)).chain(offered) {
@@ -75,6 +83,7 @@ impl Situation<'_> {
             let least_chance = match fire {
                 Fire::Free => 1e-3,
                 _ if threatens => 0.05,
+                _ if range_m > opens_fire_m && !lased => continue,
                 Fire::SelfDefence | Fire::Protect { .. } if !lased => continue,
                 Fire::AtWill
                     if !lased && area.is_some_and(|area| !self.ledger.belongs_to(target.id, area)) =>
@@ -117,6 +126,14 @@ impl Situation<'_> {
             - range_m / 10_000.0
     }
 
+    fn chance_of(&self, shot: Shot, taught: f64) -> f64 {
+        let Setting { experience, catalogue, .. } = self.setting;
+        if experience.is_empty() || self.platform.class != Class::Helicopter {
+            return taught;
+        }
+        experience.revise(&shot.by(self.name, self.platform, catalogue), taught)
+    }
+
     fn load_for(&self, target: &Contact, range_m: f64, least_chance: f64, lased: bool) -> Option<u8> {
         let catalogue = &self.setting.catalogue;
         let victim = &catalogue[target.platform];
@@ -131,9 +148,12 @@ impl Situation<'_> {
         let loaded = (0..).zip(&self.platform.loads).zip(self.own.rounds).filter(|(_, rounds)| **rounds > 0);
         let rated = loaded.filter_map(|((index, load), _)| {
             let weapon = &catalogue[load.weapon];
-            let chance = weapon.hit_chance(range_m) * weapon.kill_chance[victim.protection as usize];
-            let thrift = if !weapon.kind.is_missile() && chance >= GOOD_ENOUGH { 1.0 } else { 0.0 };
-            (suits(weapon) && chance >= least_chance).then_some((chance + thrift, index))
+            let taught = weapon.chance_to_destroy(victim, range_m);
+            // Experience chooses among the weapons. It never stops a crew from firing, or it could not be corrected.
+            (suits(weapon) && taught >= least_chance).then(|| {
+                let chance = self.chance_of(Shot::new(load.weapon, target.platform, range_m), taught);
+                (chance + if !weapon.kind.is_missile() && chance >= GOOD_ENOUGH { 1.0 } else { 0.0 }, index)
+            })
         });
         rated.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, index)| index)
     }

@@ -17,6 +17,7 @@ pub struct Situation<'a> {
     pub percepts: &'a Percepts,
     pub picture: &'a Picture,
     pub ledger: &'a Ledger,
+    pub name: &'a str,
     /// Its place in its unit, for spreading out without a word.
     pub number: usize,
     pub duty: Option<Duty<'a>>,

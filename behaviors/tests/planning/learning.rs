@@ -89,9 +89,7 @@ fn its_records_make_the_same_trees_again() {
     for number in 0..500 {
         try_lifting(&mut experience, &(number % 7).to_string(), [(); 3].map(|()| dice.random_range(1..6)));
     }
-    let mut again = Experience::default();
-    experience.records().for_each(|(attempt, tally)| again.record(&attempt, tally));
-    assert_eq!(again, experience);
+    assert_eq!(Experience::from_iter(experience.records()), experience);
     let (_, root) = experience.outline().next().unwrap();
     assert_eq!((root.tally.trials, root.features["depth"].values().sum::<u64>()), (500, 500));
 }

@@ -1,5 +1,6 @@
 //! One line of `events.jsonl`.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -51,6 +52,12 @@ pub enum What {
         lon: f64,
     },
     Serviced,
+    /// For each working pad of an arming point, the helicopters that it is to take next.
+    PadsScheduled {
+        unit: String,
+        why: String,
+        pads: BTreeMap<String, Vec<String>>,
+    },
     Boarded {
         aircraft: String,
     },

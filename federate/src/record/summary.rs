@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use sortie_behaviors::interface::{Note, Outcome};
+use sortie_behaviors::reasoning::learning::{Attempt, Experience, Tally};
 
 use super::{Event, What};
 
@@ -16,6 +17,9 @@ pub struct Summary {
     pub orders: Vec<OrderSummary>,
     pub units: Vec<UnitSummary>,
     pub radio_messages: u64,
+    /// What this run has taught.
+    #[serde(skip)]
+    pub lessons: Experience,
     #[serde(skip)]
     order_index: BTreeMap<String, usize>,
     #[serde(skip)]
@@ -86,6 +90,11 @@ impl Summary {
                 self.units[self.unit_index[unit]].troops_delivered += 1
             }
             What::Radio { .. } => self.radio_messages += 1,
+            What::Note(Note::Lesson { action, fillers, features, succeeded, expected }) => {
+                let attempt =
+                    Attempt { action: action.clone(), fillers: fillers.clone(), features: features.clone() };
+                self.lessons.record(&attempt, Tally::of(*succeeded, *expected));
+            }
             What::Note(note) => self.count_note(note),
             _ => {}
         }

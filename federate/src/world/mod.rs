@@ -3,6 +3,7 @@
 //! A tick receives (`handle_*`), senses (`sensors`), decides (the crews), acts (`motion`, `decks`, `troops`,
 //! `weapons`, `damage`, `radio`) and publishes (`publish`). What it has to say gathers in [`World::output`].
 
+mod arming;
 mod body;
 mod damage;
 mod decks;
@@ -62,6 +63,7 @@ pub fn setting(scenario: &Scenario, terrain: Terrain, start: Timestamp) -> Resul
         catalogue: Arc::new(scenario.catalogue.clone()),
         terrain,
         doctrine: Arc::new(doctrine.unwrap_or_default()),
+        experience: Arc::default(),
         environment: scenario.environment,
         start,
     })
@@ -90,6 +92,7 @@ pub struct World {
     remotes: Remotes,
     index: Index,
     lasers: Lasers,
+    arming_points: Vec<arming::Point>,
     munitions: Vec<Munition>,
     shots_fired: u64,
     radios: Radios,
@@ -132,6 +135,7 @@ impl World {
             remotes: Remotes::default(),
             index: Index::default(),
             lasers: Lasers::default(),
+            arming_points: Vec::new(),
             munitions: Vec::new(),
             shots_fired: 0,
             radios: Radios::new(scenario.nets.clone()),
@@ -210,6 +214,7 @@ impl World {
             self.work_ramps(setting);
             let spent = std::mem::take(&mut self.index);
             self.index = spent.refill(&self.view(setting));
+            self.work_arming_points(setting);
             self.lasers.expire(self.now_s(), self.speed);
         }
         self.deliver_findings(setting);

@@ -10,6 +10,7 @@ use sortie_behaviors::roles::{Crew, Headquarters, level_spots, patrol_agl_m};
 use sortie_ops_orders::{Class, Order, Scenario, Task, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
+use super::arming::Point;
 use super::publish::Published;
 use super::seat::Seat;
 use super::troops::{Carrier, Ride};
@@ -189,6 +190,7 @@ impl World {
                 self.bodies.push(body);
             }
         }
+        self.arming_points.extend(Point::of(first..self.bodies.len(), &self.bodies, setting));
         first..self.bodies.len()
     }
 

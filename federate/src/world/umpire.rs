@@ -64,7 +64,7 @@ impl World {
                 }
                 Action::Remove(_) => self.remove(at),
                 Action::Invulnerable(_) => body.invulnerable = true,
-                Action::Disarm(_) => body.arms.rounds.fill(0),
+                Action::Disarm(_) => body.disarm(),
                 Action::Resupply(_) => body.rearm(setting),
                 Action::SplitNet(_) => {}
                 Action::RejoinNet(_) => self.radios.partition.rejoin(at),

@@ -23,6 +23,8 @@ const DODGING_SHARE: f64 = 0.3;
 pub struct Arms {
     /// For each of the platform's loads.
     pub rounds: Vec<u16>,
+    /// The stock of a platform that keeps a pad.
+    pub(super) turnrounds: u16,
     pub(super) missiles_fired: u32,
     pub(super) missiles_flying: u8,
     pub(super) fired_s: f64,
@@ -38,6 +40,7 @@ impl Arms {
         let rounds = platform.loads.iter().map(|load| load.rounds).collect();
         Self {
             rounds,
+            turnrounds: platform.pad.map_or(0, |pad| pad.turnrounds),
             missiles_fired: 0,
             missiles_flying: 0,
             fired_s: f64::MIN,
@@ -50,7 +53,13 @@ impl Arms {
 
 impl Body {
     pub(super) fn rearm(&mut self, setting: &Setting) {
-        self.arms.rounds = Arms::new(&setting.catalogue[self.platform]).rounds;
+        let Arms { rounds, turnrounds, .. } = Arms::new(&setting.catalogue[self.platform]);
+        (self.arms.rounds, self.arms.turnrounds) = (rounds, turnrounds);
+    }
+
+    pub(super) fn disarm(&mut self) {
+        self.arms.rounds.fill(0);
+        self.arms.turnrounds = 0;
     }
 
     pub(super) fn replenish(&mut self, setting: &Setting) {
@@ -112,7 +121,10 @@ impl World {
         } else {
             DODGING_SHARE * (target.velocity.norm() / DODGING_MPS).min(1.0)
         };
-        let will_hit = body.chance.random::<f64>() < weapon.hit_chance(range_m) * (1.0 - dodging);
+        let countermeasure = setting.catalogue[target.platform].countermeasure;
+        let spoiling = countermeasure.filter(|it| it.against == weapon.kind && range_m > it.beyond_m);
+        let spared = (1.0 - dodging) * (1.0 - spoiling.map_or(0.0, |it| it.chance));
+        let will_hit = body.chance.random::<f64>() < weapon.hit_chance(range_m) * spared;
         let miss = (body.chance.random::<f64>(), body.chance.random::<f64>());
 
         let number = Member::LAST_NUMBER + 1 + (self.shots_fired % MISSILE_NUMBERS) as u16;

@@ -8,11 +8,13 @@ use rand::{Rng, SeedableRng};
 use rand_pcg::Pcg32;
 use rayon::prelude::*;
 use sortie_behaviors::interface::{Note, Outcome};
+use sortie_behaviors::reasoning::learning::Experience;
 use sortie_federate::record::What;
 use sortie_federate::world::TICKS_PER_S;
 use sortie_ops_orders::Reading;
 use sortie_terrain::{Atlas, LatLon, Offset};
 use sortie_tests::campaign::{Kind, sortie, theatres};
+use sortie_tests::learning::{jammers, score, train};
 use sortie_tests::{Mission, trials};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -22,6 +24,7 @@ enum Table {
     Perception,
     Planning,
     Stations,
+    Learning,
 }
 
 #[derive(Parser)]
@@ -37,6 +40,7 @@ fn main() {
         Table::Talk => talk(seeds),
         Table::Temperament => temperament(seeds),
         Table::Perception => perception(),
+        Table::Learning => learning(seeds),
         Table::Planning => planning(seeds),
         Table::Stations => stations(seeds),
     }
@@ -61,6 +65,30 @@ fn fly(seeds: u64, mission: impl Fn(u64) -> Mission + Sync) -> (usize, [f64; 3])
         runs.iter().filter(|run| run.0).count(),
         [0, 1, 2].map(|at| runs.iter().map(|run| run.1[at]).sum::<f64>() / seeds as f64),
     )
+}
+
+/// Three companies each fly seeds of their own. At each stage they share out the same `seeds` others.
+fn learning(seeds: u64) {
+    for is_jamming in [true, false] {
+        println!("Jamming: {is_jamming}\n| Missions flown | Missiles a kill | Achieved | Aircraft lost |");
+        let (mission, mut flown) = (jammers(is_jamming), 0);
+        let mut companies = vec![Experience::default(); 3];
+        for missions in [0, 1, 2, 3, 5, 10, 20] {
+            let more = |(company, so_far)| {
+                train(&mission, so_far, (flown..missions).map(|it| 1000 * (1 + company as u64) + it))
+            };
+            (companies, flown) = (companies.into_par_iter().enumerate().map(more).collect(), missions);
+            let one = |seed: u64| {
+                let run = mission.clone().experience(companies[seed as usize % 3].clone()).seed(seed).run();
+                let [fired, kills] = score(&run);
+                [fired, kills, usize::from(run.outcome() == Outcome::Achieved), run.unit("A CO").lost]
+            };
+            let runs: Vec<_> = (1..=seeds).into_par_iter().map(one).collect();
+            let [fired, kills, achieved, lost] =
+                [0, 1, 2, 3].map(|at| runs.iter().map(|run| run[at]).sum::<usize>());
+            println!("| {missions} | {:.2} | {achieved} of {seeds} | {lost} |", fired as f64 / kills as f64);
+        }
+    }
 }
 
 fn talk(seeds: u64) {

@@ -2,10 +2,12 @@
 
 mod campaign;
 mod contact;
+mod learning;
 mod lift;
 mod orders;
 mod perception;
 mod repairs;
+mod sorties;
 mod teamwork;
 
 use sortie_terrain::LatLon;

@@ -20,6 +20,7 @@ use sortie_federate::world::World;
 use sortie_ops_orders::{Reading, quantity};
 
 use crate::dis::{LinkOptions, speed};
+use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::hla::HlaOptions;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
@@ -29,12 +30,13 @@ use link::{Hla, Link};
 use live::Live;
 use pace::Pace;
 
-const DEMOS: [(&str, &str); 5] = [
+const DEMOS: [(&str, &str); 6] = [
     ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
     ("contact", include_str!("../../../scenarios/contact.xml")),
     ("battalion", include_str!("../../../scenarios/battalion.xml")),
     ("lift", include_str!("../../../scenarios/lift.xml")),
     ("battalion-lift", include_str!("../../../scenarios/battalion-lift.xml")),
+    ("three-sorties", include_str!("../../../scenarios/three-sorties.xml")),
 ];
 
 #[derive(Args)]
@@ -80,6 +82,8 @@ struct Options {
     #[arg(long)]
     no_capture: bool,
     #[command(flatten)]
+    memory: Memory,
+    #[command(flatten)]
     dis: LinkOptions,
     #[command(flatten)]
     hla: HlaOptions,
@@ -121,6 +125,7 @@ impl Options {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
         let scenario = &reading.scenario;
         let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
+        stage.setting.experience = self.memory.open()?.into();
         let us = self.dis.participant(name, scenario.agreement, &self.hla);
         let links = self.links(&us, &stage)?;
         let is_live = !links.is_empty();
@@ -140,7 +145,7 @@ impl Options {
             folder,
         };
         let ending = exercise.run(&interrupted);
-        ending.and(exercise.finish(began))?;
+        ending.and(exercise.finish(began)).and(self.memory.keep(&exercise.folder.summary.lessons))?;
         Ok(tell(&exercise.folder.summary, exercise.folder.path())?)
     }
 

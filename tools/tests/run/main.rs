@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod control;
+mod experience;
 mod federates;
 mod folder;
 mod hla;

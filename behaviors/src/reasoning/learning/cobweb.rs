@@ -197,18 +197,30 @@ mod tests {
         assert_eq!(shape(&[&[0, 1, 2], &[3, 4, 5], &[6, 7, 8]]), "(0 1 2)");
     }
 
+    /// The sizes of the root's children.
+    fn classes(tree: &Cobweb) -> Vec<u32> {
+        tree.children(tree.root().unwrap()).map(|it| it.size).collect()
+    }
+
+    /// Those of a family differ in one feature of five.
+    fn insert_member(tree: &mut Cobweb, family: usize) {
+        let number = tree.root().map_or(0, |root| root.size as usize);
+        tree.insert(number, &[0, 1, 2, 3, 4 + number].map(|value| 100 * family + value));
+    }
+
     #[test]
-    fn merging_and_splitting_undo_the_order_of_arrival() {
-        // Two families, whose members differ in one feature of five.
-        let member = |family: usize, it: usize| [0, 1, 2, 3, 4 + it].map(|value| 20 * family + value);
-        for order in
-            [[0, 0, 0, 1, 1, 1, 0, 1, 0, 1], [0, 1, 0, 1, 0, 1, 0, 1, 0, 1], [1, 1, 1, 1, 1, 0, 0, 0, 0, 0]]
-        {
-            let mut tree = Cobweb::default();
-            order.iter().enumerate().for_each(|(it, &family)| tree.insert(it, &member(family, it)));
-            let families: Vec<_> =
-                tree.children(tree.root().unwrap()).map(|it| (it.size, it.counts[0])).collect();
-            assert!(families == [(5, 5), (5, 0)] || families == [(5, 0), (5, 5)], "{order:?}: {families:?}");
-        }
+    fn a_family_that_came_first_is_merged_once_there_is_another() {
+        let mut tree = Cobweb::default();
+        [0, 0, 0, 0, 1, 1, 1, 1].into_iter().for_each(|family| insert_member(&mut tree, family));
+        assert_eq!(classes(&tree), [1, 1, 1, 1, 4]);
+        (0..4).for_each(|_| insert_member(&mut tree, 0));
+        assert_eq!(classes(&tree), [4, 8]);
+    }
+
+    #[test]
+    fn a_concept_that_no_longer_serves_is_split() {
+        let instances: [&[usize]; 5] = [&[2, 4, 6], &[1, 5, 7], &[1, 3, 7], &[2, 5, 8], &[1, 4, 6]];
+        assert_eq!(shape(&instances[..4]), "((0 3) (1 2))");
+        assert_eq!(shape(&instances), "((0 4) (1 2) 3)");
     }
 }

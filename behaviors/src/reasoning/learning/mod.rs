@@ -150,6 +150,14 @@ impl Experience {
     }
 }
 
+impl FromIterator<(Attempt, Tally)> for Experience {
+    fn from_iter<I: IntoIterator<Item = (Attempt, Tally)>>(records: I) -> Self {
+        let mut experience = Experience::default();
+        records.into_iter().for_each(|(attempt, tally)| experience.record(&attempt, tally));
+        experience
+    }
+}
+
 /// A plan succeeds if all its steps do.
 pub fn chance_of_all(steps: impl IntoIterator<Item = f64>) -> f64 {
     steps.into_iter().product()

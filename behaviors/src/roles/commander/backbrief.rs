@@ -3,6 +3,7 @@
 use sortie_ops_orders::quantity::KNOT_MPS;
 use sortie_ops_orders::{Class, FlightMode};
 
+use super::sorties::HORIZON;
 use super::{BINGO_FUEL, Estimate, lift};
 use crate::interface::Setting;
 use crate::reasoning::teamwork::Rank;
@@ -10,16 +11,22 @@ use crate::roles::mission::{Activity, Backbrief, Briefing, Stand, Step};
 use crate::roles::passage::{Passage, length_m};
 
 /// Hovering and climbing burn more than the cruise.
-const THIRST: f64 = 1.15;
+pub(super) const THIRST: f64 = 1.15;
 
 impl Estimate {
     /// Refuses a plan for which the fuel will not last.
-    pub(super) fn backbrief(&self, briefing: &Briefing, setting: &Setting) -> Result<Backbrief, String> {
+    pub(super) fn backbrief(
+        &self,
+        briefing: &Briefing,
+        prospects: Vec<String>,
+        setting: &Setting,
+    ) -> Result<Backbrief, String> {
         let (mut backbrief, mut risks) = (Backbrief::default(), Vec::new());
         let mut lines = vec![self.who(briefing), "Plan, in minutes from setting out:".to_owned()];
         let (mut at_s, mut flown_s, mut to_objective_s) = (0.0, 0.0, None);
         let platforms = briefing.march.iter().map(|&rank| &setting.catalogue[self.roster.platform(rank)]);
         let seats = platforms.clone().map(|platform| usize::from(platform.seats)).sum();
+        let mut refuels = false;
         for step in &briefing.steps {
             let muster =
                 briefing.goals.get(step.goal).and_then(|goal| self.ledger.package.muster(goal.lift()?));
@@ -38,6 +45,10 @@ impl Estimate {
             };
             at_s += seconds;
             flown_s += if step.before.grounded { 0.0 } else { seconds };
+            if let Activity::Rearm { .. } = step.activity {
+                (flown_s, refuels) = (0.0, true);
+                to_objective_s.get_or_insert(0.0);
+            }
         }
         lines.push(format!("  {:>4.0}  done", at_s / 60.0));
 
@@ -46,8 +57,12 @@ impl Estimate {
         {
             let left = |seconds: f64| 100.0 * (self.fuel - THIRST * seconds / endurance_s);
             let bingo = 100.0 * self.tasking.order.bingo_fuel.unwrap_or(BINGO_FUEL);
-            let (now, at_the_end) = (left(0.0), left(flown_s));
-            if !self.committed && at_the_end < 5.0 {
+            let (now, at_the_end) =
+                (left(0.0), left(flown_s) + if refuels { 100.0 - left(0.0) } else { 0.0 });
+            // Attacks beyond the horizon will be weighed against the fuel when their turn comes.
+            let is_open_ended =
+                briefing.goals.iter().filter(|goal| goal.attack().is_some()).count() > HORIZON;
+            if !self.committed && at_the_end < 5.0 && !is_open_ended {
                 return Err(format!(
                     "it needs {:.0}% of a tank of fuel with its reserve, and has {now:.0}%",
                     (now - at_the_end + 5.0).ceil()
@@ -64,6 +79,7 @@ impl Estimate {
                 (at_the_end < bingo + 10.0).then(|| "there is little fuel to spare for a search".to_owned()),
             );
         }
+        lines.extend(prospects);
         let attacks = briefing.goals.iter().any(|goal| goal.attack().is_some());
         risks.extend(
             (attacks && self.tasking.order.enemy.is_empty())

@@ -92,7 +92,7 @@ impl Plot<'_> {
                 problem.fact("timed", &[&goal.name])?;
             }
             let task = goal.leg().map_or(if goal.attack().is_some() { "attack" } else { "move" }, Leg::task);
-            problem.task(task, &[&goal.name])?;
+            problem.task(if goal.rearms_at.is_some() { "rearm" } else { task }, &[&goal.name])?;
         }
         problem.task("finish", &[])?;
         for place in &chart.places {
@@ -114,6 +114,9 @@ impl Plot<'_> {
             if let Some(from) = position.shifted_from.as_ref().filter(|from| chart.position(from).is_some()) {
                 problem.fact("adjoins", &[from, &position.name])?;
             }
+        }
+        for (goal, place) in &self.berths {
+            problem.fact("ends-at", &[&self.goals[*goal].name, place])?;
         }
         self.state_lifts(&mut problem)?;
         problem.fact("at", &[&self.start.at])?;
@@ -204,6 +207,10 @@ impl Plot<'_> {
                     let place = chart.places.iter().position(|place| Some(&*place.name) == argument(0))?;
                     (Activity::Land(place), format!("land at {}", argument(0)?), 40.0 + deck_s)
                 }
+                "turn-round" => {
+                    state.grounded = true;
+                    self.rearming_step(argument(0)?, goal)?
+                }
                 action => self.lift_step(action, argument(0)?, goal, &mut state)?,
             };
             let kept = earlier.clone().find(|old| old.key.id == step.id && old.words == words);
@@ -233,6 +240,6 @@ mod tests {
         assert!(Doctrine::parse(Doctrine::BUILT_IN).is_ok());
         assert!(refusal("take-off", "loop").starts_with("no crew knows the action \"loop\""));
         assert!(refusal("has-scouts", "has-eyes").starts_with("\"has-scouts\" must be declared"));
-        assert!(refusal("(:task form-up)", "(:tusk form-up)").starts_with("line 33"));
+        assert!(refusal("(:task form-up)", "(:tusk form-up)").starts_with("line 32"));
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::Class;
 use sortie_terrain::LatLon;
 
+use super::odds::Odds;
 use super::plot::Plot;
 use crate::interface::{Base, Contact, Outcome, Roster, Setting};
 use crate::reasoning::planning::{How, NoPlan, Plan, repair, solve};
@@ -34,6 +35,7 @@ pub struct Estimate {
     pub(super) deck: Option<Base>,
     pub(super) landed: bool,
     pub(super) fuel: f64,
+    pub(super) bingo: bool,
     pub(super) present: Vec<Rank>,
     pub(super) armed: Vec<Rank>,
     /// Those with troops aboard.
@@ -75,9 +77,22 @@ impl Estimate {
     }
 
     fn try_to_work_out(&self, setting: &Setting) -> Result<Finding, String> {
-        let helicopters = setting.catalogue[self.roster.platforms[0]].class == Class::Helicopter;
-        let (march, light_team, scouts) = self.organise(helicopters);
-        let mut plot = Plot::draw(self, setting, &march)?;
+        let (mut decided, mut causes) = (self.clone(), Vec::new());
+        if let Some(decision) = self.deliberate(setting, &Odds::new(self, setting))? {
+            (decided.goals, causes) = (decision.goals, decision.causes);
+        }
+        if decided.is_rearming() {
+            decided.armed.clone_from(&self.present);
+        }
+        decided.draw_up(self, causes, setting)
+    }
+
+    /// `found` is the estimate as it was before any goal was changed, for these causes.
+    fn draw_up(&self, found: &Estimate, causes: Vec<String>, setting: &Setting) -> Result<Finding, String> {
+        let (helicopters, odds) = (self.flies_helicopters(setting), &Odds::new(self, setting));
+        let (march, light_team, scouts) = self.organise(helicopters, odds);
+        let mut plot = Plot::draw(self, setting, odds, &march)?;
+        plot.causes.splice(..0, causes);
         let (plan, how) =
             self.plan(&plot, scouts > 0).map_err(|why| format!("the doctrine has no plan for it ({why})"))?;
         if how <= How::Relinked && plot.causes.is_empty() && !self.forced {
@@ -87,6 +102,7 @@ impl Estimate {
         for (index, goal) in plot.goals.iter_mut().enumerate().filter(|(_, goal)| goal.ended.is_none()) {
             let does_it = |step: &Step| match step.activity {
                 Activity::Engage(_) | Activity::Load(_) | Activity::Unload(_) | Activity::Escort => true,
+                Activity::Rearm { .. } => true,
                 Activity::Travel(_) => goal.attack().is_none() && goal.lift().is_none(),
                 _ => false,
             };
@@ -99,7 +115,7 @@ impl Estimate {
         let Plot { goals, chart, causes, .. } = plot;
         let briefing =
             Briefing { tasking: self.tasking.clone(), goals, plan, chart, steps, march, light_team, scouts };
-        let backbrief = self.backbrief(&briefing, setting)?;
+        let backbrief = self.backbrief(&briefing, found.prospects(&briefing, setting, odds), setting)?;
         Ok(Finding::Plan { briefing: Arc::new(briefing), backbrief, causes })
     }
 
@@ -115,6 +131,10 @@ impl Estimate {
         repair(domain, &plan, &problem, BUDGET).map(|repaired| (repaired.plan, repaired.how))
     }
 
+    pub(super) fn flies_helicopters(&self, setting: &Setting) -> bool {
+        setting.catalogue[self.roster.platforms[0]].class == Class::Helicopter
+    }
+
     pub(super) fn step(&self) -> Option<&Step> {
         self.previous.as_ref().map(|(briefing, current)| &briefing.steps[*current])
     }
@@ -124,7 +144,7 @@ impl Estimate {
     }
 
     /// The order of march, and the sizes of the light team and of its scouts. The commander leads the heavy team.
-    fn organise(&self, helicopters: bool) -> (Vec<Rank>, usize, usize) {
+    fn organise(&self, helicopters: bool, odds: &Odds) -> (Vec<Rank>, usize, usize) {
         let (mut march, count) = (self.present.clone(), self.present.len());
         let is_package = self.goals.iter().any(|goal| goal.lift().is_some());
         if !helicopters || count < 2 || (is_package && self.goals.iter().all(|goal| goal.attack().is_none()))
@@ -132,7 +152,10 @@ impl Estimate {
             return (march, 0, 0);
         }
         let light_team = (count * 3 / 8).max(1);
+        // The best shots stay hidden until the scouts have looked.
+        let poor_shots = odds.poor_shots();
+        march[1..].sort_by_key(|rank| !poor_shots.contains(rank));
         march[..=light_team].rotate_left(1);
-        (march, light_team, light_team.min(2))
+        (march, light_team, if odds.favours_scouting() { light_team.min(2) } else { 0 })
     }
 }

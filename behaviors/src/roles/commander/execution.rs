@@ -6,13 +6,17 @@ use std::sync::Arc;
 use sortie_ops_orders::{Measure, MeasureKind};
 use sortie_terrain::LatLon;
 
-use super::{Commander, Company, Estimate, Finding, Post, goals, issue, lift, loaded, muster};
+use super::{
+    Commander, Company, Estimate, Finding, Post, goals, issue, lift, loaded, muster, supplies, task_ended,
+};
 use crate::interface::{Note, Outbox, Outcome};
 use crate::reasoning::teamwork::Verdict;
 use crate::roles::mission::{Activity, Briefing, Goal, LOADED, Step};
 
 /// The plan is not reviewed more often, however fast the picture changes.
 const REVIEW_S: f64 = 4.0;
+/// By now every crew that has left a position has said what it has left.
+const ACCOUNTS_S: f64 = 10.0;
 /// By now every crew in a position has risen and seen what there is to see.
 const LOOK_S: f64 = 30.0;
 
@@ -49,7 +53,10 @@ impl Commander {
             return advance(briefing, index, verdict, team, now_s, out);
         }
         let step_is_over = verdict != Verdict::Pending;
-        if !step_is_over && now_s - self.reviewed.0 < REVIEW_S {
+        let awaits_accounts = matches!(step.activity, Activity::Regroup(_))
+            && now_s - team.deadline_s(&operator).0 < ACCOUNTS_S
+            && has_choice(briefing, post);
+        if !step_is_over && (now_s - self.reviewed.0 < REVIEW_S || awaits_accounts) {
             return;
         }
 
@@ -70,6 +77,13 @@ impl Commander {
             Estimate { loaded: loaded(team), ..post.estimate(&tasking, Vec::new(), present, armed) };
         let grounded: Vec<_> =
             estimate.enemy.iter().copied().filter(|it| !catalogue[it.platform].class.flies()).collect();
+        let is_rearming = goals.get(step.goal).is_some_and(|goal| goal.rearms_at.is_some());
+        let points = &post.ledger.logbook.arming_points;
+        // Then it is for the estimate to say what becomes of the tasks.
+        let may_rearm = (is_rearming && matches!(step.activity, Activity::Rearm { .. }))
+            || (supplies::usable(points, estimate.present.len(), post.setting).next().is_some()
+                && goals::are_plain(&goals)
+                && any(&goals, is_attack));
         let news;
         let why = if tasking.version > briefing.tasking.version {
             goals::amend(&mut goals, &briefing.tasking, &tasking, post.flies());
@@ -78,8 +92,8 @@ impl Commander {
             } else {
                 "a frago has changed the order"
             }
-        } else if post.bingo && any(&goals, is_work) {
-            goals::call_off(&mut goals, "it is down to bingo fuel", is_work, true, now_s);
+        } else if post.bingo && any(&goals, is_work) && !may_rearm {
+            goals::put_off(&mut goals, "it is down to bingo fuel", true, now_s);
             "it is down to bingo fuel"
         } else if strayed {
             let why = "it could not get through in time";
@@ -89,10 +103,10 @@ impl Commander {
                 .for_each(|goal| goal.ended = Some((Outcome::Unachievable, why.into())));
             goals::call_off(&mut goals, why, is_work, post.flies(), now_s);
             why
-        } else if estimate.armed.is_empty() && any(&goals, is_attack) && !is_met {
+        } else if estimate.armed.is_empty() && any(&goals, is_attack) && !is_met && !may_rearm {
             let tally = score.map(|(tally, _)| tally.words() + ", and ");
             let why = format!("{}nobody has ammunition left", tally.unwrap_or_default());
-            goals::call_off(&mut goals, &why, is_work, post.flies(), now_s);
+            goals::put_off(&mut goals, &why, post.flies(), now_s);
             "nobody has ammunition left"
         } else if !estimate.armed.is_empty()
             && goals::attack_on_contact(&mut goals, &grounded, post.own.at.place, now_s)
@@ -106,7 +120,7 @@ impl Commander {
         if step_is_over && moved_troops && why.is_empty() {
             return advance(briefing, index, verdict, team, now_s, out);
         }
-        let digest = digest(briefing, &estimate, post);
+        let digest = digest(briefing, index, &estimate, post);
         let has_news = std::mem::replace(&mut self.reviewed, (now_s, digest)).1 != digest;
         if step_is_over || is_met || has_news || !why.is_empty() {
             (estimate.goals, estimate.previous) = (goals, Some((briefing.clone(), index)));
@@ -153,14 +167,7 @@ impl Commander {
                         .iter()
                         .skip(old.steps[index].goal)
                         .any(|it| it.name == goal.name && it.ended.is_none());
-                    if let Some((outcome, reason)) = goal.ended.clone().filter(|_| was_open) {
-                        out.notes.push(Note::TaskEnded {
-                            order: old.tasking.order.id.clone(),
-                            task: goal.words(),
-                            outcome,
-                            reason,
-                        });
-                    }
+                    out.notes.extend(task_ended(&old.tasking.order.id, goal).filter(|_| was_open));
                 }
                 issue(briefing, team, now_s, out);
             }
@@ -187,8 +194,16 @@ impl Commander {
     }
 }
 
+/// Whether its supplies could change which tasks it takes on, or how.
+fn has_choice(briefing: &Briefing, post: &Post) -> bool {
+    let attacks = briefing.goals.iter().filter(|goal| goal.attack().is_some()).count();
+    attacks > 1
+        || briefing.goals.iter().any(|goal| goal.shelved)
+        || (attacks > 0 && !post.ledger.logbook.arming_points.is_empty())
+}
+
 /// Changes whenever something is learned that could spoil the plan.
-fn digest(briefing: &Briefing, estimate: &Estimate, post: &Post) -> u64 {
+fn digest(briefing: &Briefing, step: usize, estimate: &Estimate, post: &Post) -> u64 {
     let mut digest = rustc_hash::FxHasher::default();
     let cell = |place: LatLon| [place.lat_deg, place.lon_deg].map(|degrees| (degrees * 300.0) as i32);
     for base in post.ledger.package.musters.iter().map(|muster| muster.at).chain([post.base]) {
@@ -204,6 +219,16 @@ fn digest(briefing: &Briefing, estimate: &Estimate, post: &Post) -> u64 {
     };
     let minute = briefing.tasking.order.overlay.iter().any(is_timed).then_some((post.now_s / 30.0) as u64);
     (minute, estimate.present.len(), briefing.tasking.version).hash(&mut digest);
+    // Where there is a choice of tasks, it is made again at each step and whenever the supplies change.
+    if has_choice(briefing, post) {
+        let logbook = &post.ledger.logbook;
+        (step, post.bingo, &estimate.armed).hash(&mut digest);
+        estimate.present.iter().for_each(|&rank| logbook.spent(rank).hash(&mut digest));
+        for point in &logbook.arming_points {
+            (point.id.0, cell(point.berth), point.turnrounds / estimate.present.len().max(1))
+                .hash(&mut digest);
+        }
+    }
     digest.finish()
 }
 

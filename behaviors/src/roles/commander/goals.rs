@@ -58,7 +58,12 @@ pub fn at_step(
 
 /// Brings the goals in line with a frago. A goal whose task is unchanged goes on as it was.
 pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
-    let mut remaining: Vec<Goal> = goals.extract_if(.., |goal| goal.ended.is_none()).collect();
+    let mut remaining: Vec<Goal> =
+        goals.extract_if(.., |goal| goal.ended.is_none() || goal.shelved).collect();
+    // Whether it still serves is for the next estimate to say.
+    goals.extend(
+        remaining.iter().find(|goal| goal.ended.is_none()).filter(|goal| goal.rearms_at.is_some()).cloned(),
+    );
     // Troops who are already on their way are not fetched again, wherever they are now to go.
     let flying = remaining.first().filter(|goal| goal.leg() == Some(Leg::Insert));
     let mut flying = flying.and_then(|goal| Some(goal.lift()?.troops.clone()));
@@ -75,6 +80,22 @@ pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
             None => goals.push(goal),
         }
     }
+}
+
+/// Whether they are only moves and attacks, among which a commander can choose.
+pub fn are_plain(goals: &[Goal]) -> bool {
+    goals
+        .iter()
+        .all(|goal| matches!(goal.task, Task::Move { .. } | Task::AttackByFire { .. } | Task::Return { .. }))
+}
+
+/// Turns for home for want of fuel or missiles. The tasks are kept in case those come.
+pub fn put_off(goals: &mut Vec<Goal>, why: &str, flies: bool, now_s: f64) {
+    let is_work = |goal: &Goal| !goal.is_return();
+    for goal in goals.iter_mut().filter(|goal| goal.ended.is_none() && is_work(goal)) {
+        goal.shelved = goal.rearms_at.is_none();
+    }
+    call_off(goals, why, is_work, flies, now_s);
 }
 
 /// Ends the goals that `which` picks, and sees that aircraft still have a way home.
@@ -128,8 +149,13 @@ pub fn conclude(goals: &[Goal], ledger: &Ledger) -> Option<(Outcome, String)> {
             _ => weighed.push((goal, (outcome, reason))),
         }
     }
-    if let Some((_, failure)) = weighed.iter().find(|(_, (outcome, _))| *outcome == Outcome::Unachievable) {
-        return Some(failure.clone());
+    let failure =
+        weighed.iter().map(|(_, ending)| ending).find(|(outcome, _)| *outcome == Outcome::Unachievable);
+    let attacks = || weighed.iter().filter(|(goal, _)| goal.attack().is_some());
+    let is_one_of_several = attacks().count() > 1 && attacks().any(|(_, ending)| Some(ending) == failure);
+    let has_failed = failure.is_some();
+    if has_failed && !is_one_of_several {
+        return failure.cloned();
     }
     // The moves are only a means to the attacks and the lifts.
     let is_an_end = |goal: &Goal| goal.attack().is_some() || goal.lift().is_some();
@@ -141,5 +167,12 @@ pub fn conclude(goals: &[Goal], ledger: &Ledger) -> Option<(Outcome, String)> {
     let all_moot = weighed.iter().all(|(_, (outcome, _))| *outcome == Outcome::Irrelevant);
     let named = |goal: &Goal| if weighed.len() > 1 { format!("{}: ", goal.words()) } else { String::new() };
     let reasons: Vec<_> = weighed.iter().map(|(goal, (_, reason))| named(goal) + reason).collect();
-    Some((if all_moot { Outcome::Irrelevant } else { Outcome::Achieved }, reasons.join("; ")))
+    let outcome = if has_failed {
+        Outcome::Unachievable
+    } else if all_moot {
+        Outcome::Irrelevant
+    } else {
+        Outcome::Achieved
+    };
+    Some((outcome, reasons.join("; ")))
 }

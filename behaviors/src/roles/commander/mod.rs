@@ -1,7 +1,8 @@
 //! The company commander: a faculty that every crew has, and that the team's leader uses.
 //!
-//! It conducts the mission (`execution`, `report`). When something needs thought it asks for an [`Estimate`], in which `plot`
-//! does the map work, `doctrine` has the planner make or repair the plan, and `backbrief` puts it in words.
+//! It conducts the mission (`execution`, `report`). When something needs thought it asks for an [`Estimate`], in which
+//! `sorties` chooses the tasks that the `supplies` allow at the `odds` known, `plot` does the map work,
+//! `doctrine` has the planner make or repair the plan, and `backbrief` puts it in words.
 
 mod backbrief;
 mod doctrine;
@@ -10,13 +11,18 @@ mod execution;
 mod goals;
 mod hazards;
 mod lift;
+mod odds;
 mod places;
 mod plot;
 mod positions;
 mod posts;
+mod prospects;
+mod rearming;
 mod report;
 mod routes;
 mod search;
+mod sorties;
+mod supplies;
 mod timing;
 
 use std::sync::Arc;
@@ -123,6 +129,7 @@ impl Post<'_> {
             deck: self.deck,
             landed: self.own.landed,
             fuel: self.own.fuel,
+            bingo: self.bingo,
             present,
             armed,
             loaded: Vec::new(),
@@ -214,6 +221,7 @@ impl Commander {
     fn prepare(&mut self, tasking: &Arc<Tasking>, team: &mut Company, post: &Post, out: &mut Outbox) {
         let refused = self.refusal.as_ref().is_some_and(|(version, _)| *version == tasking.version);
         if let Some((briefing, _)) = self.proposal.take_if(|_| self.execute) {
+            out.notes.extend(briefing.goals.iter().filter_map(|goal| task_ended(&tasking.order.id, goal)));
             issue(briefing, team, post.now_s, out);
         } else if self.proposal.is_none() && !refused && !post.own.being_serviced {
             let (present, mut armed) = muster(team);
@@ -238,6 +246,11 @@ impl Commander {
         });
         out.job = Some(Arc::new(estimate));
     }
+}
+
+fn task_ended(order: &str, goal: &Goal) -> Option<Note> {
+    let (outcome, reason) = goal.ended.clone()?;
+    Some(Note::TaskEnded { order: order.into(), task: goal.words(), outcome, reason })
 }
 
 fn issue(briefing: Arc<Briefing>, team: &mut Company, now_s: f64, out: &mut Outbox) {

@@ -4,6 +4,7 @@ use sortie_ops_orders::{Class, FlightMode, Measure, MeasureKind, Pace, Platform,
 
 use super::Estimate;
 use super::hazards::Hazards;
+use super::odds::Odds;
 use super::timing::{LONGEST_WAIT_S, SLACK_S};
 use crate::interface::{Outcome, Setting};
 use crate::reasoning::teamwork::Rank;
@@ -14,11 +15,14 @@ use crate::roles::pilot::CREEP_MPS;
 pub(super) struct Plot<'a> {
     pub estimate: &'a Estimate,
     pub setting: &'a Setting,
+    pub odds: &'a Odds<'a>,
     pub march: &'a [Rank],
     pub hazards: Hazards,
     pub old: &'a Chart,
     pub chart: Chart,
     pub goals: Vec<Goal>,
+    /// Each visit to an arming point: its goal, and the place where the unit waits.
+    pub berths: Vec<(usize, String)>,
     /// Where the unit is now.
     pub start: Whereabouts,
     /// Where it will be once what has been drawn is done: a place, or a position.
@@ -37,7 +41,12 @@ pub(super) fn unachievable(why: impl ToString) -> Ending {
 }
 
 impl<'a> Plot<'a> {
-    pub fn draw(estimate: &'a Estimate, setting: &'a Setting, march: &'a [Rank]) -> Result<Self, String> {
+    pub fn draw(
+        estimate: &'a Estimate,
+        setting: &'a Setting,
+        odds: &'a Odds<'a>,
+        march: &'a [Rank],
+    ) -> Result<Self, String> {
         static BLANK: Chart = Chart {
             places: Vec::new(),
             routes: Vec::new(),
@@ -49,6 +58,8 @@ impl<'a> Plot<'a> {
         let mut plot = Plot {
             estimate,
             setting,
+            odds,
+            berths: Vec::new(),
             march,
             hazards: Hazards::new(estimate, setting),
             old,
@@ -218,6 +229,9 @@ impl<'a> Plot<'a> {
         let drawn = (self.chart.routes.len(), self.cursor.clone());
         let from = self.gathering_place().at;
         match &task {
+            Task::Move { to: Some(berth), .. } if self.goals[index].rearms_at.is_some() => {
+                self.draw_rearming(index, &berth.name, berth.shape.centre())?
+            }
             Task::Move { route, to, pace, .. } => {
                 let end = route.as_ref().and_then(|route| route.waypoints().pop()).unwrap_or(from);
                 let (label, at) = match (to, route) {

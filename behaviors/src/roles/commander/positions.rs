@@ -22,6 +22,15 @@ const LEAST_FIELD: f64 = 0.2;
 const NEAR_M: f64 = 4500.0;
 /// An engagement area may hold air defence that nobody has reported.
 const WARY_M: f64 = 3200.0;
+/// When so many positions have not done the job, the unit fires from wherever it can see the enemy.
+const MOST_NEAR_POSITIONS: u8 = 6;
+
+fn within(range_m: Option<f64>, site: &FiringSite) -> FiringSite {
+    FiringSite {
+        range_m: range_m.map_or(site.range_m, |range_m| site.range_m.min(0.97 * range_m)),
+        ..site.clone()
+    }
+}
 
 impl Plot<'_> {
     pub(super) fn draw_attack(&mut self, index: usize) -> Result<(), Ending> {
@@ -30,7 +39,7 @@ impl Plot<'_> {
         let quarry = self.quarry(&self.goals[index], &into, until)?;
         let site = self.site(&into, &quarry)?;
         let earlier = self.old.positions.iter().find(|position| position.goal == self.goals[index].name);
-        let flaw = earlier.and_then(|position| self.flaw(position, index, &quarry, &site));
+        let flaw = earlier.and_then(|it| self.flaw(it, index, &quarry, &within(it.opens_fire_m, &site)));
         let name = match earlier.filter(|_| flaw.is_none()) {
             Some(position) => {
                 self.keep(&position.name);
@@ -51,7 +60,12 @@ impl Plot<'_> {
                 self.causes.extend(flaw);
                 self.goals[index].positions_taken += u8::from(self.estimate.step_is_over);
                 self.goals[index].positions_beyond += u8::from(quarry.beyond);
-                self.new_position(index, ordered, &into, site)?
+                let near_m = self.odds.telling_range_m(&into).filter(|&near_m| {
+                    near_m < site.range_m && self.goals[index].positions_taken < MOST_NEAR_POSITIONS
+                });
+                // Where no ground is near enough, a poor shot is better than none.
+                let near = near_m.and_then(|_| self.new_position(index, ordered, &into, &site, near_m).ok());
+                near.map_or_else(|| self.new_position(index, ordered, &into, &site, None), Ok)?
             }
         };
         self.cursor = name;
@@ -275,8 +289,10 @@ impl Plot<'_> {
         goal: usize,
         ordered: Option<&Measure>,
         area: &Measure,
-        site: FiringSite,
+        site: &FiringSite,
+        opens_fire_m: Option<f64>,
     ) -> Result<String, Ending> {
+        let site = within(opens_fire_m, site);
         let first = site.targets[0];
         let mean = site.targets.iter().map(|target| first.place.offset_to(target.place)).sum::<Offset>()
             / site.targets.len() as f64;
@@ -310,7 +326,10 @@ impl Plot<'_> {
             strength: self.march.len(),
             crosses_closed: false,
             accepts: self.dangers_to(primaries.iter().map(|post| post.place)),
-            why,
+            opens_fire_m,
+            why: opens_fire_m.into_iter().fold(why, |why, range_m| {
+                format!("{why}; experience says to fire from within {:.0} km", range_m / 1000.0)
+            }),
         };
         self.chart
             .positions

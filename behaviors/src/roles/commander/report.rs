@@ -54,6 +54,8 @@ impl Commander {
             (.., Some((_, backbrief))) => Status::Planned(backbrief.clone()),
             _ => Status::Preparing,
         };
+        // A task that was given up has been taken up again.
+        self.concluded.take_if(|_| matches!(status, Status::UnderWay(_)));
         if let Status::Concluded { outcome, reason, .. } = &status
             && self.concluded.replace(tasking.version) != Some(tasking.version)
         {

@@ -1,6 +1,7 @@
 //! One whole mind: it perceives, keeps its place in a team, commands if it leads, and works its vehicle.
 
 mod base;
+mod lessons;
 mod senses;
 mod standing;
 
@@ -62,6 +63,7 @@ pub struct Crew {
     /// It has been away, and listens before it presumes to lead.
     listening_until_s: f64,
     missiles_fired: u32,
+    lessons: lessons::Lessons,
 }
 
 impl Crew {
@@ -92,6 +94,7 @@ impl Crew {
             radio_check_s: 0.0,
             listening_until_s: 0.0,
             missiles_fired: 0,
+            lessons: lessons::Lessons::default(),
             roster,
         }
     }
@@ -191,7 +194,8 @@ impl Crew {
     fn note_order(&mut self, is_new: bool, now_s: f64) {
         if let Some(tasking) = self.commander.tasking().filter(|_| is_new) {
             self.team.set_talk(tasking.order.talk);
-            (self.ledger, self.bingo_s) = (Ledger::default(), None);
+            self.ledger.turn_page();
+            self.bingo_s = None;
             if self.solo.is_some() && !self.is_busy() {
                 self.rejoin(now_s);
             }
@@ -218,6 +222,7 @@ impl Crew {
         self.strain.pass(now_s - self.decided_s, self.is_busy(), percepts.alarms.len());
         self.decided_s = now_s;
         self.perceive(now_s, setting, own, percepts, out);
+        self.keep_logbook(now_s, setting, own, percepts, out);
         self.follow_ship(now_s, setting, own, percepts, out);
         if self.commander.tasking().is_some() {
             let armed = is_armed(platform, own, &setting.catalogue) || own.being_serviced;
@@ -295,6 +300,7 @@ impl Crew {
             percepts,
             picture: &self.picture,
             ledger: &self.ledger,
+            name: self.roster.name(self.rank),
             number: usize::from(self.rank),
             duty,
             station: self.station,

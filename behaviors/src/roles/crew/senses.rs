@@ -115,7 +115,10 @@ impl Crew {
             }
             &Fact::Survived { target, by, missiles } => self.ledger.record_survival(target, by, missiles),
             Fact::Bingo => self.bingo_s = self.bingo_s.or(Some(now_s)),
-            Fact::Doing(_) => {}
+            Fact::Account(rank, account) if usize::from(*rank) < self.roster.names.len() => {
+                self.ledger.logbook.accounts.insert(*rank, account.clone());
+            }
+            Fact::Doing(_) | Fact::Account(..) => {}
         }
     }
 
@@ -165,6 +168,7 @@ impl Crew {
                     Activity::Land(_) => (there || duty.ship().is_some()) && mate.landed,
                     Activity::Travel(_) | Activity::Occupy(_) | Activity::Regroup(_) => there,
                     Activity::Hold { until_s } => now_s >= until_s,
+                    Activity::Rearm { .. } => false,
                     Activity::AwaitEscort | Activity::AwaitCover(_) | Activity::Escort => true,
                     Activity::Scout(_) | Activity::Engage(_) | Activity::Load(_) | Activity::Unload(_) => {
                         false

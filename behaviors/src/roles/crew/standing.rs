@@ -99,6 +99,10 @@ impl Crew {
         else {
             return;
         };
+        if briefing.goals.get(briefing.steps[step].goal).is_some_and(|goal| goal.rearms_at.is_some()) {
+            self.bingo_s = None;
+            return;
+        }
         let going_home = briefing.goals.get(briefing.steps[step].goal).is_none_or(|goal| goal.is_return());
         let deck_s = self.base.ship.map_or(0.0, |ship| recovery_s(ship, briefing.march.len()));
         let home_s = 1.5 * own.distance_m(self.base.place) / platform.mobility.cruise_mps + 180.0 + deck_s;

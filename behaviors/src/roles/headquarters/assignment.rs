@@ -33,6 +33,8 @@ pub(super) struct Assignment {
     /// It cannot be issued yet.
     pub is_waiting: bool,
     approved: bool,
+    /// The operator has been given a backbrief, and has not yet ruled on it.
+    is_briefed: bool,
     start_s: f64,
     /// When the unit is to set out, once that is settled.
     execute_s: Option<f64>,
@@ -55,6 +57,7 @@ impl Assignment {
             supports: None,
             is_waiting: false,
             approved: false,
+            is_briefed: false,
             start_s: if let Start::At(moment) = order.start { moment.seconds_after(start) } else { 0.0 },
             execute_s: None,
             executing: false,
@@ -78,6 +81,10 @@ impl Assignment {
 
     pub fn is_due(&self, now_s: f64) -> bool {
         self.released && now_s >= self.start_s && !self.is_over()
+    }
+
+    pub fn awaits_approval(&self) -> bool {
+        self.is_briefed && !self.approved && self.ruling.is_none()
     }
 
     pub fn is_executing(&self) -> bool {
@@ -151,6 +158,7 @@ impl Assignment {
     pub fn hear(&mut self, version: u32, status: &Status, now_s: f64) {
         (self.heard_s, self.calling_since_s) = (now_s, None);
         if version == self.tasking.version {
+            self.is_briefed |= matches!(status, Status::Planned(_));
             self.status = Some(status.clone());
         }
     }
@@ -206,7 +214,7 @@ impl Assignment {
         let (Some(approved), Some(backbrief)) = (self.ruling.take(), self.backbrief().cloned()) else {
             return false;
         };
-        self.approved = approved;
+        (self.approved, self.is_briefed) = (approved, false);
         if approved {
             out.notes.push(Note::BackbriefApproved { order: order.into() });
         } else {

@@ -98,9 +98,9 @@ impl Headquarters {
     pub fn is_busy(&self) -> bool {
         let has_work = |queue: &Vec<usize>| {
             let (held, mut rest) = (&self.assignments[queue[0]], queue[1..].iter());
-            // An order whose time will come goes ahead of one that waits to be released.
-            held.is_live()
-                || (!held.is_due(f64::MAX) && rest.any(|&next| self.assignments[next].is_due(f64::MAX)))
+            // An order whose time will come goes ahead of one that waits to be released or approved.
+            let will_come = |it: &Assignment| it.is_due(f64::MAX) && !it.awaits_approval();
+            held.is_live() || (!will_come(held) && rest.any(|&next| will_come(&self.assignments[next])))
         };
         self.queues.values().any(has_work)
             || self.battalions.iter().any(|battalion| battalion.has_work(&self.assignments))
@@ -129,7 +129,8 @@ impl Headquarters {
             // An order that is due goes ahead of one that waits, but never breaks in on one that is under way.
             let rank = |&at: &usize| {
                 let assignment = &self.assignments[at];
-                (assignment.is_over(), !assignment.is_executing(), !assignment.is_due(now_s), at)
+                let waits = (!assignment.is_due(now_s), assignment.awaits_approval());
+                (assignment.is_over(), !assignment.is_executing(), waits, at)
             };
             let held = queue[0];
             queue.sort_by_key(rank);

@@ -48,6 +48,10 @@ pub struct Goal {
     pub positions_beyond: u8,
     /// If it is a leg of a lift.
     pub wave: Option<Wave>,
+    /// If it is a visit to an arming point.
+    pub rearms_at: Option<ContactId>,
+    /// It has ended for want of fuel or missiles, and is taken up again if they come.
+    pub shelved: bool,
 }
 
 impl Goal {
@@ -63,6 +67,8 @@ impl Goal {
             positions_taken: 0,
             positions_beyond: 0,
             wave: None,
+            rearms_at: None,
+            shelved: false,
         }
     }
 
@@ -71,12 +77,17 @@ impl Goal {
         if let Task::AttackByFire { into, until, .. } = &self.task { Some((into, *until)) } else { None }
     }
 
+    pub fn shelve(&mut self, ending: (Outcome, String)) {
+        (self.ended, self.shelved) = (Some(ending), true);
+    }
+
     pub fn is_return(&self) -> bool {
         matches!(self.task, Task::Return { .. })
     }
 
     pub fn words(&self) -> String {
         match &self.task {
+            Task::Move { to: Some(to), .. } if self.rearms_at.is_some() => format!("rearm at {}", to.name),
             Task::Move { route, to, .. } => {
                 format!("move to {}", to.as_ref().or(route.as_ref()).map_or("", |measure| &measure.name))
             }
@@ -131,6 +142,18 @@ pub enum Activity {
     AwaitCover(usize),
     Unload(usize),
     Escort,
+    /// Land at a place, and pass through the pads of the arming point beside it.
+    Rearm {
+        berth: usize,
+        point: ContactId,
+    },
+}
+
+impl Activity {
+    /// Whether anybody is out at a battle position, or on the way in.
+    pub fn is_forward(self) -> bool {
+        matches!(self, Activity::Scout(_) | Activity::Occupy(_) | Activity::Engage(_))
+    }
 }
 
 /// The unit's state, in the doctrine's terms.
@@ -165,7 +188,9 @@ impl Step {
 
     /// Mountains and headwinds can more than double the time of a step.
     pub fn patience_s(&self) -> f64 {
-        3.0 * self.expected_s + 90.0
+        // Pads may fail, and other units may be ahead in the queue.
+        let times = if matches!(self.activity, Activity::Rearm { .. }) { 10.0 } else { 3.0 };
+        times * self.expected_s + 90.0
     }
 }
 
@@ -232,7 +257,9 @@ impl<'a> Duty<'a> {
         let chart = &self.briefing.chart;
         let place = match self.step.activity {
             Activity::Travel(_) => chart.place(&self.route()?.to)?,
-            Activity::Land(place) | Activity::Load(place) => chart.places.get(place)?,
+            Activity::Land(place) | Activity::Load(place) | Activity::Rearm { berth: place, .. } => {
+                chart.places.get(place)?
+            }
             Activity::Unload(zone) => chart.place(&chart.zones.get(zone)?.holding)?,
             _ => return self.way()?.last().copied(),
         };

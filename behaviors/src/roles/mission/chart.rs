@@ -75,6 +75,8 @@ pub struct Position {
     pub posts: Vec<Post>,
     /// How many it was laid out for.
     pub strength: usize,
+    /// Experience says not to fire from farther.
+    pub opens_fire_m: Option<f64>,
     /// Its ways cannot help touching a closed area.
     pub crosses_closed: bool,
     pub accepts: Vec<Danger>,

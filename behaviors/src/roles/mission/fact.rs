@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Account;
 use crate::interface::{Contact, ContactId};
 use crate::reasoning::teamwork::{self, Rank};
 
@@ -18,6 +19,7 @@ pub enum Fact {
     Bingo,
     /// What the speaker has begun to do.
     Doing(String),
+    Account(Rank, Account),
 }
 
 impl teamwork::Fact for Fact {
@@ -26,6 +28,7 @@ impl teamwork::Fact for Fact {
             (Fact::Seen(told), Fact::Seen(mine)) => mine
                 .iter()
                 .all(|mine| told.iter().any(|told| told.id == mine.id && told.destroyed >= mine.destroyed)),
+            (Fact::Account(told, _), Fact::Account(mine, _)) => told == mine,
             _ => self == other,
         }
     }

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{Catalogue, Measure, Order};
+use sortie_ops_orders::{Catalogue, EnemyReport, Measure, Order};
 use sortie_terrain::LatLon;
 
-use super::Package;
+use super::{Logbook, Package};
 use crate::interface::{Contact, ContactId};
 use crate::reasoning::teamwork::Rank;
 
@@ -38,6 +38,7 @@ pub struct Ledger {
     entries: BTreeMap<ContactId, Entry>,
     survived: BTreeMap<ContactId, Vec<(Rank, u8)>>,
     pub package: Package,
+    pub logbook: Logbook,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +71,24 @@ impl Tally {
     }
 }
 
+/// What an order says is on the ground in an area.
+pub fn reports_of<'a>(
+    area: &Measure,
+    order: &'a Order,
+    catalogue: &'a Catalogue,
+) -> impl Iterator<Item = &'a EnemyReport> + Clone + use<'a> {
+    let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
+    let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
+    reports.filter(move |report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M)
+}
+
 impl Ledger {
+    /// For a new order, on which the unit is taken to set out with full loads.
+    pub fn turn_page(&mut self) {
+        *self = Ledger { logbook: std::mem::take(&mut self.logbook), ..Ledger::default() };
+        self.logbook.assume_full_loads();
+    }
+
     pub fn record(&mut self, contact: Contact, now_s: f64) {
         let has_room = self.entries.len() < CAPACITY;
         match self.entries.get_mut(&contact.id) {
@@ -111,10 +129,7 @@ impl Ledger {
 
     /// The enemy of an engagement area. Those nearby stand in for any who were expected there and are missing.
     pub fn enemy_of(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> (usize, Vec<&Entry>) {
-        let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
-        let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
-        let reports =
-            reports.filter(|report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M);
+        let reports = reports_of(area, order, catalogue);
         let reported = reports.clone().map(|report| report.count as usize).sum::<usize>();
         let outside_m = |entry: &Entry| entry.outside_m(area);
         // Those who were reported are known by their type, even when they have driven farther.

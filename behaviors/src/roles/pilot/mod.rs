@@ -6,6 +6,7 @@ mod avoidance;
 mod battle;
 mod deck;
 mod escort;
+mod rearming;
 mod reflexes;
 mod transport;
 mod travel;
@@ -46,6 +47,8 @@ pub enum Pilot {
     Remask,
     Land(LatLon),
     Wait(LatLon),
+    /// Pass through an arming point, from this berth.
+    TurnRound(LatLon),
     LeaveShip(ContactId),
     LandOnShip(ContactId),
     /// A transport's operators. It has had its ramp down since this time.
@@ -181,6 +184,9 @@ fn propose_part(duty: Duty, beliefs: &Beliefs, s: &Situation, desires: &mut Desi
             desires.add(Pilot::Debark(None), "let the troops out", "the lift is off", patience_s)
         }
         (Activity::Land(_), _) if !(s.part.arrived && s.own.landed) => propose_landing(duty, s, desires),
+        (Activity::Rearm { .. }, Some(berth)) => {
+            desires.add(Pilot::TurnRound(berth), "turn round", "the next attack needs it", patience_s)
+        }
         (Activity::Load(_), _) => transport::propose_loading(duty, beliefs, s, desires),
         (Activity::Unload(_), _) => transport::propose_unloading(duty, s, desires),
         (Activity::Escort, _) => escort::propose(duty, beliefs, s, desires),
@@ -257,6 +263,7 @@ impl Operator<Situation<'_>> for Pilot {
             Pilot::Unmask(look) => look.apply(beliefs, s),
             Pilot::Remask => battle::remask(beliefs, s),
             Pilot::Land(spot) => arrive(travel::land(beliefs, s, *spot), s),
+            Pilot::TurnRound(berth) => rearming::turn_round(beliefs, s, *berth),
             Pilot::LandOnShip(ship) => arrive(deck::recover(beliefs, s, *ship), s),
             Pilot::LeaveShip(ship) => deck::launch(beliefs, s, *ship),
             Pilot::Board(since_s) => transport::board(beliefs, s, *since_s),
@@ -344,6 +351,7 @@ fn purpose(activity: Activity) -> (&'static str, &'static str) {
         Activity::Engage(_) => ("engage", "not enough of the enemy is destroyed"),
         Activity::Regroup(_) => ("regroup", "the company is done with its position"),
         Activity::Land(_) => ("end the flight", "the plan has no more to fly"),
+        Activity::Rearm { .. } => ("rearm and refuel", "the company has more to do"),
         Activity::Load(_) => ("pick up troops", "they are to be lifted"),
         Activity::AwaitEscort => ("link up", "the transports do not go on alone"),
         Activity::AwaitCover(_) => ("stand off from the zone", "the enemy can fire into it"),
