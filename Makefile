@@ -2,6 +2,7 @@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libgdal-dev
 TEST_PACKAGES := default-jdk-headless tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
+TEST_PACKAGES += activemq libxml2-utils
 PYTHON_PACKAGES := opendis==1.0 ruff==0.17.8 mypy==2.5.0
 
 VENV := target/venv

@@ -1,7 +1,8 @@
 //! Scenarios, operations orders and the platform catalogue.
 //!
-//! [`Scenario`], [`Order`] and [`Catalogue`] are plain data. [`Reading`] makes them from Sortie's XML, or
-//! gives all the [`Problems`] in it, each with its file, its line and its cure. Nothing here simulates.
+//! [`Scenario`], [`Order`] and [`Catalogue`] are plain data. [`Reading`] makes them from Sortie's XML,
+//! C2SIM, MSDL, KML and GeoJSON, or gives all the [`Problems`] in those, each with its file, its line and its
+//! cure. It also writes them. Nothing here simulates.
 //!
 //! ```
 //! use sortie_ops_orders::Reading;
@@ -21,20 +22,28 @@
 //! # Ok::<(), sortie_ops_orders::Problems>(())
 //! ```
 
+pub mod c2sim;
 mod catalogue;
+mod files;
+mod foreign;
+mod gis;
 mod lift;
+mod msdl;
 mod native;
 mod order;
 mod reading;
 mod scenario;
+mod sense;
 mod shape;
 mod survey;
 mod text;
 
 pub use catalogue::*;
+pub use foreign::Ownership;
 pub use lift::Lift;
+pub use native::schema;
 pub use order::*;
-pub use reading::Reading;
+pub use reading::{Arrival, Reading};
 pub use scenario::*;
 pub use survey::*;
 pub use text::{Mistake, Problem, Problems, Source, Spot, quantity};

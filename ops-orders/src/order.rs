@@ -19,6 +19,7 @@ pub struct Order {
     /// Free text, for people.
     pub mission: String,
     pub start: Start,
+    pub after: After,
     /// The unit waits until the operator has approved its backbrief.
     pub needs_approval: bool,
     pub tasks: Vec<Task>,
@@ -84,6 +85,14 @@ pub enum Start {
     Now,
     OnOrder,
     At(Moment),
+}
+
+/// The earlier orders that must have ended, however they did, before one can start.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct After {
+    pub orders: Vec<String>,
+    /// From the end of the last of them.
+    pub delay_s: f64,
 }
 
 /// How freely a unit uses its radios.
@@ -215,6 +224,8 @@ impl Limits {
 pub enum MeasureKind {
     Point,
     Route,
+    /// A phase line or a boundary. It is only drawn.
+    Line,
     Area,
     ClosedArea,
     HoldingArea,

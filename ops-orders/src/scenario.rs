@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use sortie_terrain::{Geoid, LatLon, Offset};
 
-use crate::{Catalogue, DisType, Frago, Order, PlatformId, Sensor, SensorKind};
+use crate::{Catalogue, DisType, Frago, Measure, Order, PlatformId, Sensor, SensorKind};
 
 /// A checked scenario: every name in it refers to something.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Scenario {
     pub units: Vec<Unit>,
     /// Other simulators' units, which are not among the scenario's own.
     pub remote_units: Vec<RemoteUnit>,
+    /// Control measures that any order can name. Their airspace binds every force.
+    pub overlay: Vec<Measure>,
     pub orders: Vec<Order>,
     /// What the umpire and the operator do, in the order written.
     pub script: Vec<(Moment, Action)>,

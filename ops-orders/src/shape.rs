@@ -52,6 +52,20 @@ impl Shape {
         }
     }
 
+    /// Whether a way through these points enters an area.
+    pub(crate) fn is_crossed_by(&self, points: &[LatLon]) -> bool {
+        use geo::{Distance, Euclidean};
+        let Some(&origin) = self.points().first() else { return false };
+        let way: geo::LineString = points.iter().map(|&point| on_map(origin, point)).collect();
+        match self {
+            Shape::Point(_) | Shape::Line(_) => false,
+            Shape::Circle { radius_m, .. } => {
+                Euclidean.distance(&geo::Point::new(0.0, 0.0), &way) < *radius_m
+            }
+            Shape::Polygon(corners) => outline(origin, corners).intersects(&way),
+        }
+    }
+
     /// The corners of the smallest convex area around some places.
     pub fn hull(places: impl IntoIterator<Item = LatLon>) -> Vec<LatLon> {
         let places: Vec<_> = places.into_iter().collect();

@@ -27,7 +27,7 @@ const MOST_FOM_BYTES: u64 = 32 << 20;
 pub struct HlaOptions {
     /// The RTI's address for the HLA 4 Federate Protocol, or the bridge's
     #[arg(long, value_name = "HOST:PORT", value_parser = address, requires = "federation")]
-    hla: Option<SocketAddrV4>,
+    pub hla: Option<SocketAddrV4>,
     /// The federation to join
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new(), requires = "hla")]
     federation: Option<String>,

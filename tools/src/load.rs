@@ -86,6 +86,16 @@ impl Stage {
         Ok(())
     }
 
+    /// Whether a place is on the terrain, once the tiles around it are loaded.
+    pub fn reaches(&mut self, place: LatLon) -> bool {
+        self.load_around(&[place]).is_ok() && self.setting.terrain.height_msl_m(place).is_some()
+    }
+
+    /// Warnings about routes that leave the terrain between their points.
+    pub fn gaps(&self, reading: &Reading) -> Vec<Problem> {
+        reading.routes_over_gaps(|place| self.setting.terrain.height_msl_m(place).is_some())
+    }
+
     /// Whether a place is within the terrain's files, loaded or not.
     pub fn extent(&self) -> impl Fn(LatLon) -> bool + Send + use<> {
         let (bounds, terrain) = (self.atlas.as_ref().and_then(Atlas::bounds), self.setting.terrain.clone());

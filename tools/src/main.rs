@@ -3,7 +3,9 @@
 // `println!` panics on a closed pipe; `writeln!(io::stdout(), ..)?` ends quietly.
 #![warn(clippy::print_stdout)]
 
+mod c2sim;
 mod check;
+mod convert;
 mod dis;
 mod experience;
 mod failure;
@@ -57,6 +59,10 @@ enum Command {
     Check(check::Args),
     /// Show the trees of chances in an experience file
     Experience(experience::Args),
+    /// Translate scenarios, orders and overlays, to standard output
+    Convert(convert::Args),
+    /// Print the XML Schema of Sortie's own format, for an editor's completion
+    Schema,
     /// Print the built-in catalogue of platforms and weapons
     Catalogue,
     /// Print the built-in doctrine, in HDDL
@@ -76,6 +82,8 @@ impl Command {
             Command::Solve(args) => solve::run(args),
             Command::Experience(args) => experience::run(&args),
             Command::Check(args) => check::run(&args),
+            Command::Convert(args) => convert::run(&args),
+            Command::Schema => Ok(io::stdout().write_all(sortie_ops_orders::schema().as_bytes())?),
             Command::Catalogue => Ok(io::stdout().write_all(Catalogue::BUILT_IN.as_bytes())?),
         }
     }

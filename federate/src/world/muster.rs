@@ -103,9 +103,10 @@ impl World {
             .then(|| format!("{} is being carried", order.to))
     }
 
-    /// Every aircraft obeys the airspace that any order of its own force draws.
+    /// Every aircraft obeys the airspace that the scenario or any order of its own force draws.
     pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
         let mut order = order.clone();
+        order.overlay.extend(scenario.overlay.iter().filter(|area| area.is_airspace()).cloned());
         let force_of = |order: &Order| {
             scenario.all_units().find(|unit| Some(&*unit.name) == order.units().next()).map(|unit| unit.force)
         };

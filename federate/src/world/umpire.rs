@@ -10,6 +10,11 @@ use crate::record::{Cause, What};
 use crate::traffic::Damage;
 
 impl World {
+    /// Adds to the script, after whatever else is due at that time.
+    pub fn schedule(&mut self, at_s: f64, action: Action) {
+        self.script.insert(self.script.partition_point(|(due_s, _)| *due_s > at_s), (at_s, action));
+    }
+
     pub fn handle_action(&mut self, action: &Action, setting: &Setting) {
         let (verb, names): (_, &[String]) = match action {
             Action::Kill(names) => ("kill", names),

@@ -39,6 +39,12 @@ impl Catalogue {
 
 impl Default for Catalogue {
     fn default() -> Self {
+        Self::built_in().clone()
+    }
+}
+
+impl Catalogue {
+    pub(crate) fn built_in() -> &'static Self {
         static BUILT_IN: LazyLock<Catalogue> = LazyLock::new(|| {
             let source = Arc::new(Source { name: "catalogue.toml".into(), text: Catalogue::BUILT_IN.into() });
             let (mut catalogue, mut log) =
@@ -47,7 +53,7 @@ impl Default for Catalogue {
             log.finish().expect("the built-in catalogue is sound");
             catalogue
         });
-        BUILT_IN.clone()
+        &BUILT_IN
     }
 }
 

@@ -6,9 +6,8 @@ use std::sync::Arc;
 use roxmltree::Node;
 
 use super::grammar::{FORMAT, Form};
-use super::xml;
 use crate::text::spelling::{closest, same_word, suggest, tidy};
-use crate::text::{Log, Mistake, Source, Spot};
+use crate::text::{Log, Mistake, Source, Spot, Tag, xml};
 
 /// Its attributes point editors to a schema.
 const SCHEMA_INSTANCE: &str = "http://www.w3.org/2001/XMLSchema-instance";
@@ -21,6 +20,8 @@ pub struct Element {
     attributes: Vec<(&'static str, Value)>,
     /// An attribute or a child was refused, so what seems to be missing may only be misspelt.
     pub is_flawed: bool,
+    /// Another system wrote it, so what is wrong with it is no reason to refuse the rest.
+    pub is_foreign: bool,
 }
 
 /// Trimmed, and never empty.
@@ -67,7 +68,9 @@ impl Element {
         let Some(form) = forms.iter().find(|form| same_word(form.name, name)) else {
             let expected =
                 forms.iter().map(|form| format!("<{}>", form.name)).collect::<Vec<_>>().join(" or ");
-            let cure = format!("this file must start with {expected}; only the first file can be a scenario");
+            let cure = format!(
+                "this file must start with {expected}, or be C2SIM, MSDL, KML or GeoJSON; only the first file can be a scenario"
+            );
             let mistake = Mistake::new(format!("<{name}> cannot start this file"), cure);
             builder.log.add_with(&builder.name_spot(root), || mistake);
             return None;
@@ -81,6 +84,29 @@ impl Element {
             return None;
         }
         Some(builder.element(root, form))
+    }
+
+    /// From another format. `outer` is where the element around it was written.
+    pub fn translated(tag: Tag, outer: &Spot, is_foreign: bool) -> Self {
+        let spot = tag.spot.unwrap_or_else(|| outer.clone());
+        let value = |text: String| (!text.is_empty()).then(|| Value { text, spot: spot.clone() });
+        Self {
+            name: tag.name,
+            text: tag.text.and_then(value),
+            attributes: tag
+                .attributes
+                .into_iter()
+                .filter_map(|(name, text)| Some((name, value(text)?)))
+                .collect(),
+            children: tag
+                .children
+                .into_iter()
+                .map(|child| Self::translated(child, &spot, is_foreign))
+                .collect(),
+            is_flawed: false,
+            is_foreign,
+            spot,
+        }
     }
 
     pub fn get(&self, attribute: &str) -> Option<&Value> {
@@ -122,6 +148,7 @@ impl Builder<'_> {
             children: Vec::new(),
             attributes: Vec::new(),
             is_flawed: false,
+            is_foreign: false,
         };
         self.add_attributes(node, form, &mut element);
         for child in node.children().filter(Node::is_element) {

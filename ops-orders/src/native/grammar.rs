@@ -1,6 +1,7 @@
 //! Which elements and attributes Sortie's XML has, and where.
 
 /// The form of one element.
+#[derive(PartialEq)]
 pub struct Form {
     pub name: &'static str,
     pub required: &'static [&'static str],
@@ -38,7 +39,13 @@ const fn form(
 
 pub const FORMAT: u32 = 1;
 
-pub const SCENARIO: Form = form("scenario", &[], &["name", "start", "format"]).holding(&[
+/// What a file can start with. Only the first file can be a scenario.
+pub const ROOTS: [&Form; 5] = [&SCENARIO, &OPORD, &FRAGO, &ORDERS, &OVERLAY];
+
+const ORDERS: Form =
+    form("orders", &[], &["format"]).holding(&[&OVERLAY, &OPORD, &FRAGO, &RELEASE, &APPROVE, &REJECT]);
+
+const SCENARIO: Form = form("scenario", &[], &["name", "start", "format"]).holding(&[
     &form("terrain", &["src"], &["geoid", "outside"]),
     &form("catalogue", &["src"], &[]).once(),
     &form("doctrine", &["src"], &[]).once(),
@@ -47,6 +54,7 @@ pub const SCENARIO: Form = form("scenario", &[], &["name", "start", "format"]).h
     &AGREEMENT.once(),
     &form("net", &["name", "frequency"], &[]),
     &FORCE,
+    &OVERLAY,
     &OPORD,
     &form("order", &["src"], &[]),
     &UMPIRE,
@@ -110,7 +118,7 @@ const UMPIRE: Form = form("umpire", &[], &[]).holding(&[
     &FRAGO,
 ]);
 
-pub const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holding(&[
+const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holding(&[
     &SITUATION,
     &MISSION,
     &EXECUTION,
@@ -120,7 +128,7 @@ pub const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holdin
 ]);
 
 /// Its tasks can stand in an `<execution>`, or on their own.
-pub const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
+const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
     &SITUATION,
     &MISSION,
     &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &SURVEY, &RETURN]),
@@ -140,6 +148,8 @@ const ATTACK: Form = form("attack-by-fire", &["into"], &["from", "until"]);
 const LIFT: Form =
     form("lift", &["troops", "into"], &["escort", "from", "link-up", "route", "alternate", "speed", "mode"]);
 const RETURN: Form = form("return", &[], &["route", "speed", "mode", "on-contact"]);
+/// What `convert` makes of a task that Sortie has no word for.
+const UNSUPPORTED: Form = form("unsupported", &["name"], &[]).with_text();
 
 const fn target(name: &'static str) -> Form {
     form(name, &[], &["name", "at", "radius", "action", "payload", "after"]).with_text()
@@ -152,16 +162,23 @@ const SURVEY: Form = form("survey", &[], &["height", "within"]).holding(&[
     &form("dead-target", &[], &["name", "at", "radius", "action"]).with_text(),
 ]);
 
-const EXECUTION: Form =
-    form("execution", &[], &["start", "approval"]).once().holding(&[&MOVE, &ATTACK, &RETURN, &LIFT, &SURVEY]);
+const EXECUTION: Form = form("execution", &[], &["start", "after", "delay", "approval"]).once().holding(&[
+    &MOVE,
+    &ATTACK,
+    &RETURN,
+    &LIFT,
+    &SURVEY,
+    &UNSUPPORTED,
+]);
 
 const fn area(name: &'static str) -> Form {
     form(name, &["name"], &["at", "radius", "floor", "ceiling", "active-from", "active-until"]).with_text()
 }
 
-const OVERLAY: Form = form("overlay", &[], &[]).holding(&[
+const OVERLAY: Form = form("overlay", &[], &["src", "format"]).holding(&[
     &form("point", &["name"], &["at"]).with_text(),
     &form("route", &["name"], &["floor", "ceiling", "active-from", "active-until"]).with_text(),
+    &form("line", &["name"], &[]).with_text(),
     &area("area"),
     &area("closed-area"),
     &area("holding-area"),

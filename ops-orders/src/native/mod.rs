@@ -1,7 +1,8 @@
 //! Sortie's own XML.
 //!
-//! Text becomes XML (`xml`), then a tree that fits the `grammar` (`element`). One [`Reader`] makes the model
+//! Text becomes XML, then a tree that fits the `grammar` (`element`). One [`Reader`] makes the model
 //! from that tree, and goes on past each problem so that all are reported together.
+//! `write` goes the other way, and `schema` gives the grammar to editors.
 
 mod element;
 mod grammar;
@@ -9,107 +10,78 @@ mod lift;
 mod order;
 mod overlay;
 mod roster;
+mod schema;
 mod script;
 mod settings;
 mod survey;
 mod units;
-mod xml;
+mod write;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use element::{Element, Value};
+pub(crate) use element::{Element, Value};
+pub(crate) use overlay::{KINDS, MOST_CORNERS};
+pub(crate) use roster::is_marking;
+pub use schema::schema;
+pub(crate) use settings::START_SECONDS;
+pub(crate) use write::{Style, hostility};
 
-use crate::text::spelling::{keyword, name_key, same_word, suggest, tidy};
-use crate::text::{Log, Mistake, Problem, Problems, Source, Spot, quantity};
+use crate::text::spelling::{keyword, name_key, suggest, tidy};
+use crate::text::{Log, Mistake, Problems, Source, Spot, quantity};
 use crate::{Moment, PlatformId, Reading};
 
-const ORDER_FILE: [&grammar::Form; 2] = [&grammar::OPORD, &grammar::FRAGO];
-const LONGEST_NAME: usize = 64;
-const MOST_ORDER_FILES: usize = 1000;
+pub(crate) const LONGEST_NAME: usize = 64;
 /// Each use of a name copies what it stands for, so a small file could otherwise ask for any amount of memory.
 const MOST_MENTIONS: usize = 2_000_000;
 
-/// Reads `files` into `so_far`. With nothing so far, the first of them may be a scenario.
+/// The root of a file. Only the first can be a scenario, and a frago cannot be the first.
+pub(crate) fn root(source: &Arc<Source>, is_first: bool, log: &mut Log) -> Option<Element> {
+    let barred = if is_first { "frago" } else { "scenario" };
+    Element::root(source, &Vec::from_iter(grammar::ROOTS.into_iter().filter(|form| form.name != barred)), log)
+}
+
+/// Reads the `roots` of some files into `reading`. The first may be a scenario, whose paths start from `folder`.
 pub(crate) fn read(
-    so_far: Option<Reading>,
-    files: impl IntoIterator<Item = (Result<Arc<Source>, Problem>, PathBuf)>,
+    mut reading: Reading,
+    roots: &[Element],
+    folder: &Path,
+    log: Log,
 ) -> Result<Reading, Problems> {
-    let mut log = Log::default();
-    let (mut scenario, mut order_files) = (None, Vec::new());
-    for (at, (source, path)) in files.into_iter().enumerate() {
-        let may_be_scenario = at == 0 && so_far.is_none();
-        let forms: &[_] = if may_be_scenario { &[&grammar::SCENARIO, &grammar::OPORD] } else { &ORDER_FILE };
-        match log.keep(source).and_then(|source| Element::root(&source, forms, &mut log)) {
-            Some(root) if root.name == "scenario" => scenario = Some((root, path)),
-            Some(root) => order_files.push(root),
-            // The orders would be judged without the scenario that they lean on.
-            None if may_be_scenario => break,
-            None => {}
-        }
-    }
-    let folder = scenario.as_ref().and_then(|(_, path)| path.parent()).unwrap_or(Path::new(""));
-    let scenario = scenario.as_ref().map(|(root, _)| root);
-    let included = scenario.map(|root| included_orders(root, folder, &mut log)).unwrap_or_default();
-
-    let mut included = included.iter();
-    let own_orders = scenario.iter().flat_map(|root| &root.children).filter_map(|child| match child.name {
-        "opord" => Some(child),
-        "order" => included.next()?.as_ref(),
-        _ => None,
+    let scenario = roots.first().filter(|root| root.name == "scenario");
+    let parts = roots.iter().flat_map(|root| match root.name {
+        "scenario" | "orders" => root.children.as_slice(),
+        _ => std::slice::from_ref(root),
     });
-    let (orders, fragos): (Vec<&Element>, Vec<_>) =
-        own_orders.chain(&order_files).partition(|element| element.name == "opord");
+    let named = |name| Vec::from_iter(parts.clone().filter(|part| part.name == name));
+    let orders = named("opord");
+    reading.orders_only &= scenario.is_none();
 
-    let reading = so_far.unwrap_or_else(|| Reading { orders_only: scenario.is_none(), ..Reading::default() });
     let mut reader = Reader { reading, log, ..Reader::default() };
     reader.recall_units();
     reader.gather_measures(&orders);
-    let added = scenario.map(|root| {
+    let common = reader.gather_common(&named("overlay"));
+    let mut added = scenario.map(|root| {
         reader.settings(root, folder);
         reader.units(root)
     });
+    reader.common_overlay(common);
     reader.orders(&orders);
-    if let Some((root, added)) = scenario.zip(added) {
-        reader.script(root, added);
-    }
-    for frago in fragos {
-        let time = reader.moment(frago.get("time"));
-        reader.timed_frago(frago, time);
+    for root in roots {
+        if root.name == "frago" {
+            let time = reader.moment(root.get("time"));
+            reader.timed_frago(root, time);
+        } else if matches!(root.name, "scenario" | "orders") {
+            reader.script(root, added.take().unwrap_or_default());
+        }
     }
     reader.log.finish().map(|()| reader.reading)
 }
 
-pub(crate) fn is_scenario(source: &Arc<Source>) -> bool {
-    xml::parse(source)
-        .is_ok_and(|(document, _)| same_word(document.root_element().tag_name().name(), "scenario"))
-}
-
-/// The root of each `<order src>`, or `None` where it cannot be read.
-fn included_orders(scenario: &Element, folder: &Path, log: &mut Log) -> Vec<Option<Element>> {
-    if let Some(extra) = scenario.all("order").nth(MOST_ORDER_FILES) {
-        let cause = format!("there are more order files than the limit of {MOST_ORDER_FILES}");
-        log.add(&extra.spot, cause, "write the orders in the scenario");
-        return Vec::new();
-    }
-    let mut opened = Vec::new();
-    let mut include = |src: &Value| {
-        let path = src.path_from(folder);
-        if opened.contains(&path) {
-            log.add(&src.spot, format!("{} is named twice", src.text), "remove one");
-            return None;
-        }
-        let source = log.keep(Source::open(&path, Some(&src.spot)));
-        opened.push(path);
-        Element::root(&source?, &ORDER_FILE, log)
-    };
-    scenario.all("order").map(|order| include(order.get("src")?)).collect()
-}
-
 impl Value {
     /// A path typed on Windows works too.
-    fn path_from(&self, folder: &Path) -> PathBuf {
+    pub fn path_from(&self, folder: &Path) -> PathBuf {
         folder.join(self.text.replace('\\', "/"))
     }
 }

@@ -3,14 +3,27 @@
 use super::units::Known;
 use super::{Element, Names, Reader, Value};
 use crate::text::spelling::{same_word, tidy};
-use crate::text::{Mistake, quantity};
-use crate::{EnemyReport, FlightMode, Frago, Member, OnContact, Order, Pace, Start, Talk, Task};
+use crate::text::{Mistake, Problem, quantity};
+use crate::{After, EnemyReport, FlightMode, Frago, Member, OnContact, Order, Pace, Start, Talk, Task};
 
 /// Who gives an order that doesn't say.
-const HEADQUARTERS: &str = "HQ";
+pub const HEADQUARTERS: &str = "HQ";
 /// The share of the enemy to destroy when an order doesn't say.
-const USUAL_SHARE: f64 = 0.7;
+pub const USUAL_SHARE: f64 = 0.7;
 const MOST_TASKS: usize = 1000;
+
+pub const STARTS: [(&str, Start); 2] = [("now", Start::Now), ("on-order", Start::OnOrder)];
+pub const APPROVALS: [(&str, bool); 2] = [("automatic", false), ("required", true)];
+pub const TALKS: [(&str, Talk); 3] =
+    [("everything", Talk::Everything), ("selective", Talk::Selective), ("silence", Talk::Silence)];
+pub const REACTIONS: [(&str, OnContact); 2] =
+    [("bypass", OnContact::Bypass), ("destroy", OnContact::Destroy)];
+pub const MODES: [(&str, FlightMode); 4] = [
+    ("low-level", FlightMode::LowLevel),
+    ("contour", FlightMode::Contour),
+    ("nap-of-the-earth", FlightMode::NapOfTheEarth),
+    ("NOE", FlightMode::NapOfTheEarth),
+];
 
 impl<'e> Reader<'e> {
     pub(super) fn frago(&mut self, element: &'e Element) -> Option<Frago> {
@@ -46,7 +59,16 @@ impl<'e> Reader<'e> {
         in_use.chain(scenario.nets.iter().map(|net| &net.name)).for_each(|name| nets.set(name, ()));
 
         for (at, element) in (scenario.orders.len()..).zip(elements) {
+            let problems = self.log.count();
             let mut order = self.within_order(at, |reader| reader.order(element, at));
+            if element.is_foreign && self.log.count() > problems && self.mentions <= super::MOST_MENTIONS {
+                for Problem { spot, mistake } in self.log.take_from(problems) {
+                    let doubt = format!("{} is not flown: {}", order.id, mistake.cause);
+                    self.reading.notes.push(Problem::new(spot, Mistake::new(doubt, mistake.cure)));
+                }
+                continue;
+            }
+            self.reading.order_spots.insert(order.id.clone(), element.spot.clone());
             if let Some(net) = &mut order.net {
                 match nets.get(net) {
                     Some((spelling, ())) => net.clone_from(spelling),
@@ -60,18 +82,16 @@ impl<'e> Reader<'e> {
     fn order(&mut self, element: &Element, at: usize) -> Order {
         let field = |paragraph, name| element.child(paragraph)?.get(name);
         let start = self.start(field("execution", "start"));
+        let after = self.after(field("execution", "after"), field("execution", "delay"));
         let id = self.name(element.get("id"));
         if let Some((id, written)) = id.as_ref().zip(element.get("id")) {
             // An unreadable start is no reason to doubt a <release> as well.
             let waits = start.is_none_or(|start| start == Start::OnOrder);
             self.order_ids.declare(id, waits, "an order with the id", &written.spot, &mut self.log);
         }
-        let approvals = [("automatic", false), ("required", true)];
-        let needs_approval = self.keyword(field("execution", "approval"), "a kind of approval", &approvals);
+        let needs_approval = self.keyword(field("execution", "approval"), "a kind of approval", &APPROVALS);
         let from = self.name(element.get("from")).unwrap_or_else(|| HEADQUARTERS.into());
         let (to, unit) = self.addressee(element.get("to")).unwrap_or_default();
-        let talks =
-            [("everything", Talk::Everything), ("selective", Talk::Selective), ("silence", Talk::Silence)];
         let reports = element.all("situation").flat_map(|situation| &situation.children);
         Order {
             id: id.unwrap_or_default(),
@@ -84,11 +104,12 @@ impl<'e> Reader<'e> {
                 .map(|text| tidy(&text.text))
                 .unwrap_or_default(),
             start: start.unwrap_or(Start::Now),
+            after,
             needs_approval: needs_approval.unwrap_or(false),
             tasks: self.tasks(element, &to, unit),
             bingo_fuel: self.parsed(field("sustainment", "bingo-fuel"), bingo_fuel),
             net: self.name(field("signal", "net")),
-            talk: self.keyword(field("signal", "talk"), "a way to talk", &talks).unwrap_or_default(),
+            talk: self.keyword(field("signal", "talk"), "a way to talk", &TALKS).unwrap_or_default(),
             to,
         }
     }
@@ -97,10 +118,24 @@ impl<'e> Reader<'e> {
         match value.map(|value| value.text.as_str()) {
             None => Some(Start::Now),
             Some(text) if text.starts_with(char::is_alphabetic) && !text.contains('+') => {
-                self.keyword(value, "a start or a time", &[("now", Start::Now), ("on-order", Start::OnOrder)])
+                self.keyword(value, "a start or a time", &STARTS)
             }
             Some(_) => self.moment(value).map(Start::At),
         }
+    }
+
+    /// Only an earlier order can be waited for, so no two wait for each other.
+    fn after(&mut self, list: Option<&Value>, delay: Option<&Value>) -> After {
+        if let Some(delay) = delay.filter(|_| list.is_none()) {
+            self.log.add(&delay.spot, "this delay is from nothing", "add after=\"ORDER\", or write a start");
+        }
+        let earlier =
+            list.into_iter().flat_map(Value::items).filter_map(|id| match self.order_ids.get(&id.text) {
+                // Without a scenario, any name is taken on trust.
+                None if self.reading.orders_only => self.name(Some(&id)),
+                _ => Some(self.order_ids.find(&id, "earlier order", &mut self.log)?.0.clone()),
+            });
+        After { orders: earlier.collect(), delay_s: self.parsed(delay, quantity::seconds).unwrap_or(0.0) }
     }
 
     /// Without a scenario, any name is taken on trust.
@@ -160,8 +195,7 @@ impl<'e> Reader<'e> {
     fn task(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Option<Task> {
         let route = self.route(element.get("route"));
         let pace = self.pace(element, name, unit);
-        let reactions = [("bypass", OnContact::Bypass), ("destroy", OnContact::Destroy)];
-        let on_contact = self.keyword(element.get("on-contact"), "an action on contact", &reactions);
+        let on_contact = self.keyword(element.get("on-contact"), "an action on contact", &REACTIONS);
         Some(match element.name {
             "move" => {
                 if element.get("route").or(element.get("to")).is_none() {
@@ -182,20 +216,18 @@ impl<'e> Reader<'e> {
                 }
             }
             "return" => Task::Return { route, pace, on_contact },
+            "unsupported" => Task::Unsupported {
+                name: self.name(element.get("name"))?,
+                points: element.text.as_ref().and_then(|list| self.places(list)).unwrap_or_default(),
+            },
             _ => Task::Survey(self.survey(element)),
         })
     }
 
     pub(super) fn pace(&mut self, element: &Element, name: &str, unit: Option<Known>) -> Pace {
-        let modes = [
-            ("low-level", FlightMode::LowLevel),
-            ("contour", FlightMode::Contour),
-            ("nap-of-the-earth", FlightMode::NapOfTheEarth),
-            ("NOE", FlightMode::NapOfTheEarth),
-        ];
         let pace = Pace {
             speed_mps: self.positive(element.get("speed"), quantity::metres_per_second),
-            mode: self.keyword(element.get("mode"), "a flight mode", &modes),
+            mode: self.keyword(element.get("mode"), "a flight mode", &MODES),
         };
         let Some(unit) = unit else { return pace };
         if let Some((speed_mps, Value { text, spot })) = pace.speed_mps.zip(element.get("speed")) {

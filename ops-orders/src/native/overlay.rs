@@ -1,6 +1,7 @@
 //! Places, and the control measures that name them.
 //!
-//! A name means the measure in the same order's overlay, or else the one in any other order's.
+//! A name means the measure in the same order's overlay, or else the one in the scenario's, or else the one in
+//! any other order's.
 
 use sortie_terrain::{LatLon, PlaceError};
 
@@ -10,13 +11,14 @@ use crate::text::{Mistake, Spot, quantity};
 use crate::{Limits, Measure, MeasureKind, Shape};
 
 const THINNEST_AIRSPACE_M: f64 = 15.0;
-const MOST_CORNERS: usize = 500;
+pub const MOST_CORNERS: usize = 500;
 /// How long a chain of measures can be, each placed by the name of the next.
 const MOST_LINKS: usize = 16;
 
-const KINDS: [(&str, MeasureKind); 8] = [
+pub const KINDS: [(&str, MeasureKind); 9] = [
     ("point", MeasureKind::Point),
     ("route", MeasureKind::Route),
+    ("line", MeasureKind::Line),
     ("area", MeasureKind::Area),
     ("closed-area", MeasureKind::ClosedArea),
     ("holding-area", MeasureKind::HoldingArea),
@@ -31,6 +33,8 @@ pub struct Measures<'e> {
     all: Vec<Entry<'e>>,
     /// For each order, the indexes of its own measures.
     overlays: Vec<Names<usize>>,
+    /// The scenario's own.
+    common: Names<usize>,
     everywhere: Names<Vec<usize>>,
     /// The order whose text is being read.
     scope: Option<usize>,
@@ -38,7 +42,7 @@ pub struct Measures<'e> {
 }
 
 enum Entry<'e> {
-    Unread { name: String, element: &'e Element, order: usize },
+    Unread { name: String, element: &'e Element, order: Option<usize> },
     BeingRead,
     Read(Option<Measure>),
 }
@@ -70,10 +74,41 @@ impl<'e> Reader<'e> {
                         .declare(&name, at, "a control measure named", &element.spot, &mut self.log)
                         .is_some()
                 {
-                    self.measures.add(&name.clone(), Entry::Unread { name, element, order });
+                    self.measures.add(&name.clone(), Entry::Unread { name, element, order: Some(order) });
                 }
             }
             self.measures.overlays.push(own);
+        }
+    }
+
+    /// Takes up the scenario's own measures, and gives the index and the element of each new one.
+    pub(super) fn gather_common(&mut self, overlays: &[&'e Element]) -> Vec<(usize, &'e Element)> {
+        for measure in &self.reading.scenario.overlay {
+            self.measures.common.set(&measure.name, self.measures.all.len());
+            self.measures.add(&measure.name, Entry::Read(Some(measure.clone())));
+        }
+        let mut new = Vec::new();
+        for element in overlays.iter().flat_map(|overlay| &overlay.children) {
+            let (at, what) = (self.measures.all.len(), "a control measure named");
+            if let Some(name) = self.name(element.get("name"))
+                && self.measures.common.declare(&name, at, what, &element.spot, &mut self.log).is_some()
+            {
+                self.measures.add(&name.clone(), Entry::Unread { name, element, order: None });
+                new.push((at, element));
+            }
+        }
+        new
+    }
+
+    pub(super) fn common_overlay(&mut self, new: Vec<(usize, &Element)>) {
+        for (at, element) in new {
+            let places = self.reading.places.len();
+            let measure = self.measure(at, &element.spot);
+            self.reading.scenario.overlay.extend(measure);
+            // Another system's map can reach far beyond the terrain. Its orders draw again what they use.
+            if element.is_foreign {
+                self.reading.places.truncate(places);
+            }
         }
     }
 
@@ -86,7 +121,7 @@ impl<'e> Reader<'e> {
                 && drawn.declare(&name, (), "a control measure named", &element.spot, &mut self.log).is_some()
             {
                 self.measures.overlays[order].set(&name, self.measures.all.len());
-                self.measures.all.push(Entry::Unread { name, element, order });
+                self.measures.all.push(Entry::Unread { name, element, order: Some(order) });
             }
         }
         (first..self.measures.all.len()).filter_map(|at| self.measure(at, &frago.spot)).collect()
@@ -132,7 +167,9 @@ impl<'e> Reader<'e> {
         match std::mem::replace(&mut self.measures.all[at], Entry::BeingRead) {
             Entry::Unread { name, element, order } if self.measures.links < MOST_LINKS => {
                 self.measures.links += 1;
-                let shape = self.within_order(order, |reader| reader.shape(element));
+                let outer = std::mem::replace(&mut self.measures.scope, order);
+                let shape = self.shape(element);
+                self.measures.scope = outer;
                 self.measures.links -= 1;
                 let limits = self.limits(element);
                 let kind = KINDS.iter().find(|&&(word, _)| word == element.name).map(|&(_, kind)| kind);
@@ -162,8 +199,10 @@ impl<'e> Reader<'e> {
                     "keep one of the two",
                 );
             }
-            ("route", Some(text)) => return self.line(text),
-            ("route", None) => self.lacks(element, "its places", "list them as its text, separated by ;"),
+            ("route" | "line", Some(text)) => return self.line(text),
+            ("route" | "line", None) => {
+                self.lacks(element, "its places", "list them as its text, separated by ;")
+            }
             ("point", Some(text)) => return self.place(text).map(Shape::Point),
             ("point", None) if at.is_some() => return self.place(at?).map(Shape::Point),
             ("point", None) => self.lacks(element, "its place", "add at=\"lat,lon\""),
@@ -273,9 +312,10 @@ impl<'e> Reader<'e> {
     }
 
     fn named(&mut self, Value { text, spot }: &Value, wants_route: bool) -> Option<Measure> {
-        let Measures { all, overlays, everywhere, scope, .. } = &self.measures;
+        let Measures { all, overlays, common, everywhere, scope, .. } = &self.measures;
         let wanted = if wants_route { "route" } else { "point or area" };
-        let own = scope.and_then(|order| overlays[order].get(text)).map(|&(_, at)| vec![at]);
+        let own = scope.and_then(|order| overlays[order].get(text)).or(common.get(text));
+        let own = own.map(|&(_, at)| vec![at]);
         let Some(candidates) = own.or_else(|| Some(everywhere.get(text)?.1.clone())) else {
             let fits = |&at: &usize| match &all[at] {
                 Entry::Unread { element, .. } => (element.name == "route") == wants_route,

@@ -1,5 +1,6 @@
 //! What holds for a whole scenario: its start, terrain, catalogue, weather and agreements.
 
+use std::ops::Range;
 use std::path::Path;
 
 use sortie_terrain::Geoid;
@@ -11,6 +12,15 @@ use crate::{Agreement, Catalogue, Doctrine, Environment, Force, Light, Moment, N
 
 pub const SIDES: [(&str, Force); 3] =
     [("friendly", Force::FRIENDLY), ("opposing", Force::OPPOSING), ("neutral", Force::NEUTRAL)];
+pub const LIGHTS: [(&str, Light); 5] = [
+    ("day", Light::Day),
+    ("twilight", Light::Twilight),
+    ("dawn", Light::Twilight),
+    ("dusk", Light::Twilight),
+    ("night", Light::Night),
+];
+/// A capture's times are 32 bits of seconds since 1970.
+pub const START_SECONDS: Range<i64> = 0..4_200_000_000;
 pub const LAST_FORCE_ID: u16 = 30;
 const STRONGEST_WIND_MPS: f64 = 60.0;
 /// The real geoid stays within 110 m of the ellipsoid.
@@ -23,8 +33,7 @@ impl Reader<'_> {
         let name = root.get("name").map(|name| tidy(&name.text));
         self.reading.scenario.name = name.or_else(file_name).unwrap_or_default();
         self.reading.scenario.start = self.parsed(root.get("start"), |text| match text.parse()? {
-            // A capture's times are 32 bits of seconds since 1970.
-            Moment::At(time) if (0..4_200_000_000).contains(&time.as_second()) => Ok(time),
+            Moment::At(time) if START_SECONDS.contains(&time.as_second()) => Ok(time),
             _ => Err(Mistake::new(
                 format!("\"{text}\" is not a date from 1970 to 2102"),
                 "write it like 2030-05-14T06:30Z or 140630Z MAY 30",
@@ -34,6 +43,7 @@ impl Reader<'_> {
         if let Some(src) = root.child("catalogue").and_then(|catalogue| catalogue.get("src"))
             && let Some(source) = self.log.keep(Source::open(&src.path_from(folder), Some(&src.spot)))
         {
+            self.reading.catalogue_path = Some(src.path_from(folder));
             self.reading.scenario.catalogue = Catalogue::changed_by(&source, &mut self.log);
         }
         if let Some(src) = root.child("doctrine").and_then(|doctrine| doctrine.get("src"))
@@ -96,13 +106,6 @@ impl Reader<'_> {
 
     fn environment(&mut self, element: &Element) -> Environment {
         let usual = Environment::default();
-        let lights = [
-            ("day", Light::Day),
-            ("twilight", Light::Twilight),
-            ("dawn", Light::Twilight),
-            ("dusk", Light::Twilight),
-            ("night", Light::Night),
-        ];
         let wind = |text: &str| match quantity::metres_per_second(text)? {
             speed if speed <= STRONGEST_WIND_MPS => Ok(speed),
             _ => Err(Mistake::new(
@@ -114,7 +117,7 @@ impl Reader<'_> {
             visibility_m: self
                 .positive(element.get("visibility"), quantity::metres)
                 .unwrap_or(usual.visibility_m),
-            light: self.keyword(element.get("light"), "a kind of light", &lights).unwrap_or(usual.light),
+            light: self.keyword(element.get("light"), "a kind of light", &LIGHTS).unwrap_or(usual.light),
             wind_mps: self.parsed(element.get("wind"), wind).unwrap_or(usual.wind_mps),
             wind_from_deg: self.parsed(element.get("wind-from"), bearing).unwrap_or(usual.wind_from_deg),
         }

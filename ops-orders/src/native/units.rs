@@ -11,6 +11,12 @@ use crate::{Catalogue, Commitment, Crew, Force, Member, Order, Platform, RemoteU
 /// A unit is one body that talks on one net, however loosely it stands.
 const WIDEST_M: f64 = 100_000.0;
 
+pub const COMMITMENTS: [(&str, Commitment); 3] = [
+    ("blind", Commitment::Blind),
+    ("single-minded", Commitment::SingleMinded),
+    ("open-minded", Commitment::OpenMinded),
+];
+
 /// What orders and the umpire need to know of a unit.
 #[derive(Clone, Copy, Default)]
 pub struct Known {
@@ -258,14 +264,9 @@ impl Reader<'_> {
 
     fn crew(&mut self, element: &Element) -> Crew {
         let usual = Crew::default();
-        let kinds = [
-            ("blind", Commitment::Blind),
-            ("single-minded", Commitment::SingleMinded),
-            ("open-minded", Commitment::OpenMinded),
-        ];
         Crew {
             commitment: self
-                .keyword(element.get("commitment"), "a kind of commitment", &kinds)
+                .keyword(element.get("commitment"), "a kind of commitment", &COMMITMENTS)
                 .unwrap_or(usual.commitment),
             reconsider_s: self
                 .positive(element.get("reconsider"), quantity::seconds)

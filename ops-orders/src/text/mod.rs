@@ -4,8 +4,11 @@ mod problem;
 pub mod quantity;
 mod source;
 pub(crate) mod spelling;
+mod tag;
 mod time;
+pub(crate) mod xml;
 
 pub(crate) use problem::Log;
 pub use problem::{Mistake, Problem, Problems};
 pub use source::{Source, Spot};
+pub(crate) use tag::Tag;

@@ -163,6 +163,15 @@ impl Diagnostic for Problems {
 pub(crate) struct Log(Vec<Problem>);
 
 impl Log {
+    pub fn count(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Takes back the problems after the first `count`.
+    pub fn take_from(&mut self, count: usize) -> Vec<Problem> {
+        self.0.split_off(count)
+    }
+
     pub fn is_full(&self) -> bool {
         self.0.len() >= MOST_PROBLEMS
     }

@@ -58,6 +58,10 @@ impl Source {
     /// A byte-order mark overrules `encoding`.
     fn decode(name: String, bytes: &[u8], encoding: &'static Encoding) -> Result<Arc<Self>, Problem> {
         check_size(&name, bytes)?;
+        if bytes.starts_with(b"PK\x03\x04") {
+            let cure = "unpack it; for a KMZ, save it as KML instead";
+            return Err(Problem::new(None, Mistake::new(format!("{name} is a zip archive"), cure)));
+        }
         let (text, encoding, damaged) = encoding.decode(bytes);
         let source = Arc::new(Self { name, text: text.replace("\r\n", "\n").replace('\r', "\n") });
         match source.text.find(char::REPLACEMENT_CHARACTER).filter(|_| damaged) {
@@ -110,7 +114,7 @@ impl Spot {
 
     /// Counted from 1.
     pub fn line(&self) -> usize {
-        1 + self.source.text.as_bytes().iter().take(self.range.start).filter(|&&byte| byte == b'\n').count()
+        1 + self.source.text.get(..self.range.start).map_or(0, |before| before.matches('\n').count())
     }
 }
 

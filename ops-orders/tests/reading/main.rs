@@ -1,12 +1,22 @@
 //! Reading scenarios as their authors write them, rightly and wrongly.
 
+mod c2sim;
 mod catalogues;
+mod corpus;
 mod mistakes;
+mod overlays;
+mod sense;
 mod spellings;
 mod surveys;
 mod understanding;
+mod writing;
 
-use sortie_ops_orders::{Problems, Reading};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sortie_ops_orders::{Ownership, Problems, Reading};
+use tempfile::TempDir;
 
 const ATTACK: &str = include_str!("attack.xml");
 
@@ -23,6 +33,49 @@ fn extended(more: &str) -> Result<Reading, Problems> {
 
 fn attack() -> Reading {
     extended("").unwrap()
+}
+
+fn saved(texts: &[String], folder: &TempDir) -> Vec<PathBuf> {
+    let save = |(at, text)| {
+        let path = folder.path().join(format!("{at}.xml"));
+        std::fs::write(&path, text).unwrap();
+        path
+    };
+    texts.iter().enumerate().map(save).collect()
+}
+
+/// Each text as a file.
+fn read_owning(texts: &[String], ownership: &Ownership) -> Result<Reading, Problems> {
+    Reading::files_owning(saved(texts, &TempDir::new().unwrap()), ownership)
+}
+
+fn read_all(texts: &[String]) -> Reading {
+    read_owning(texts, &Ownership::All).unwrap_or_else(|problems| panic!("{:#?}", lines(problems)))
+}
+
+/// What xmllint says against the texts.
+fn xmllint(schema: &Path, texts: &[String]) -> Result<(), String> {
+    let folder = TempDir::new().unwrap();
+    let output = Command::new("xmllint")
+        .args(["--noout", "--schema"])
+        .arg(schema)
+        .args(saved(texts, &folder))
+        .output();
+    let output = output.expect("these tests need xmllint");
+    let said = String::from_utf8_lossy(&output.stderr);
+    let faults = said.lines().filter(|line| !line.ends_with(" validates")).take(10);
+    if output.status.success() { Ok(()) } else { Err(faults.collect::<Vec<_>>().join("\n")) }
+}
+
+/// Other people's files, which are not part of the project.
+fn shared(path: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path);
+    if !path.exists() {
+        assert!(std::env::var_os("CI").is_none(), "{path:?} is missing");
+        // Past the test harness, which would hide it.
+        _ = writeln!(std::io::stderr(), "SKIPPED: {path:?} is missing");
+    }
+    path.exists().then_some(path)
 }
 
 /// Each problem as `file:line: cause | cure`.

@@ -1,21 +1,44 @@
 //! What was understood, for scripts.
 
-use serde_json::{Value, json};
-use sortie_ops_orders::{Order, Reading, Task};
+use std::collections::BTreeSet;
 
+use serde_json::{Value, json};
+use sortie_ops_orders::c2sim::{ListedOrder, ListedTask};
+use sortie_ops_orders::{Order, Reading, Task};
+use sortie_terrain::LatLon;
+
+use super::own_orders;
 use super::words::platform_counts;
 
 pub fn describe(readings: &[Reading], notes: Vec<String>) -> Value {
-    let orders = readings.iter().flat_map(|reading| &reading.scenario.orders);
+    let orders =
+        readings.iter().flat_map(|it| own_orders(it).map(order).chain(it.c2sim_orders.iter().map(listed)));
+    let all_units =
+        |are_lone| readings.iter().flat_map(|reading| units(reading, are_lone)).collect::<Value>();
+    let measures = readings.iter().flat_map(|reading| &reading.scenario.overlay);
     json!({
-        "units": readings.iter().flat_map(units).collect::<Value>(),
-        "orders": orders.map(order).collect::<Value>(),
+        "units": all_units(false),
+        "lone_platforms": all_units(true),
+        "overlay": measures.map(|it| json!({"name": it.name, "points": pairs(it.shape.points())})).collect::<Value>(),
+        "orders": orders.collect::<Value>(),
         "notes": notes,
     })
 }
 
-fn units(reading: &Reading) -> impl Iterator<Item = Value> {
-    let own = reading.scenario.all_units().map(|unit| {
+fn pairs(points: &[LatLon]) -> Vec<[f64; 2]> {
+    points.iter().map(|point| [point.lat_deg, point.lon_deg]).collect()
+}
+
+fn listed(ListedOrder { id, from, tasks, parts }: &ListedOrder) -> Value {
+    let task = |ListedTask { id, name, code, kind, unit, points, .. }: &ListedTask| json!({"kind": kind, "points": pairs(points), "id": id, "name": name, "code": code, "unit": unit});
+    let units: BTreeSet<_> = tasks.iter().map(|task| task.unit.as_str()).collect();
+    let to = Vec::from_iter(units).join("; ");
+    json!({"id": id, "from": from, "to": to, "parts": parts, "tasks": tasks.iter().map(task).collect::<Value>()})
+}
+
+fn units(reading: &Reading, are_lone: bool) -> impl Iterator<Item = Value> {
+    let is_wanted = move |name: &str| reading.is_lone_platform(name) == are_lone;
+    let own = reading.scenario.all_units().filter(move |unit| is_wanted(&unit.name)).map(|unit| {
         let platforms = platform_counts(unit, &reading.scenario.catalogue).into_iter();
         json!({
             "name": unit.name,
@@ -25,7 +48,7 @@ fn units(reading: &Reading) -> impl Iterator<Item = Value> {
             "markings": unit.members.iter().map(|member| member.marking.as_str()).collect::<Value>(),
         })
     });
-    let remote = reading.scenario.remote_units.iter();
+    let remote = reading.scenario.remote_units.iter().filter(move |unit| is_wanted(&unit.name));
     own.chain(remote.map(|unit| json!({"name": unit.name, "force": unit.force.0, "remote": unit.remote})))
 }
 
@@ -34,7 +57,7 @@ fn order(order: &Order) -> Value {
 }
 
 fn task(task: &Task) -> Value {
-    let points: Vec<[f64; 2]> = task.points().iter().map(|point| [point.lat_deg, point.lon_deg]).collect();
+    let points = pairs(&task.points());
     match task {
         Task::Move { .. } => json!({"kind": "move", "points": points}),
         Task::AttackByFire { .. } => json!({"kind": "attack-by-fire", "points": points}),

@@ -27,6 +27,15 @@ pub fn describe(out: &mut impl Write, reading: &Reading, notes: &[String]) -> io
         }
         writeln!(out)?;
     }
+    section(
+        out,
+        "Overlay",
+        scenario.overlay.iter().map(|drawn| limits(drawn).unwrap_or_else(|| measure(drawn))),
+    )?;
+    for order in &reading.c2sim_orders {
+        let tasks = order.tasks.iter().map(|task| format!("{} for {}: {}", task.code, task.unit, task.kind));
+        section(out, &format!("C2SIM order {}", order.id), tasks)?;
+    }
     for order in &scenario.orders {
         paragraphs(out, order, &scenario.catalogue)?;
     }
@@ -81,6 +90,14 @@ fn paragraphs(out: &mut impl Write, order: &Order, catalogue: &Catalogue) -> io:
         Start::At(time) => format!("at {}", moment(time)),
     };
     let mut lines = Vec::new();
+    if !order.after.orders.is_empty() {
+        let delay = if order.after.delay_s > 0.0 {
+            format!(", and {} s more", order.after.delay_s)
+        } else {
+            String::new()
+        };
+        lines.push(format!("Wait for the end of {}{delay}", order.after.orders.join(" and ")));
+    }
     for report in &order.enemy {
         lines.push(format!(
             "Enemy: {} {} at {}",
@@ -145,7 +162,7 @@ fn task(task: &Task) -> String {
             format!("Survey {hard} hard and {} soft targets{avoided}", targets.len() - hard)
         }
         Task::Unsupported { name, points } => {
-            format!("A {name} by way of {} places (not supported)", points.len())
+            format!("{name}, by way of {} places (not supported)", points.len())
         }
     }
 }
@@ -168,6 +185,7 @@ fn measure(Measure { name, kind, shape, .. }: &Measure) -> String {
     let kind = match kind {
         MeasureKind::Point => "point",
         MeasureKind::Route => "route",
+        MeasureKind::Line => "line",
         MeasureKind::Area => "area",
         MeasureKind::ClosedArea => "closed area",
         MeasureKind::HoldingArea => "holding area",

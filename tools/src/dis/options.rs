@@ -44,7 +44,7 @@ impl NetworkOptions {
 #[command(next_help_heading = "DIS")]
 pub struct LinkOptions {
     #[command(flatten)]
-    network: NetworkOptions,
+    pub network: NetworkOptions,
     /// The exercise's number
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..))]
     exercise: u8,

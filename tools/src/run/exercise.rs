@@ -16,6 +16,7 @@ use sortie_federate::world::{TICK_S, TICKS_PER_S, World};
 use super::live::Live;
 use super::pace::{NAP, Pace};
 use super::tape::{Tape, unwritable};
+use crate::c2sim::Connection;
 use crate::failure::Failure;
 use crate::load::Stage;
 
@@ -32,6 +33,7 @@ pub struct Exercise {
     pub folder: Folder,
     pub encoder: Encoder,
     pub live: Option<Live>,
+    pub c2sim: Option<Connection>,
     pub pace: Pace,
     pub duration_s: Option<f64>,
 }
@@ -57,6 +59,7 @@ impl Exercise {
         while !interrupted.load(Ordering::Relaxed)
             && self.duration_s.is_none_or(|end_s| self.world.now_s() < end_s - TICK_S / 2.0)
         {
+            self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.receive(&mut self.world, &mut self.stage))?;
             let phase = match &mut self.live {
                 Some(live) => {
                     let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
@@ -118,6 +121,7 @@ impl Exercise {
     }
 
     fn log(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
+        self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.report(&self.world))?;
         for event in self.world.output.events.drain(..) {
             self.folder.log(&event).map_err(|error| unwritable(&self.folder, &error))?;
             match &event.what {
@@ -162,6 +166,7 @@ impl Exercise {
             ending = ending.and(link.close(&mut tape));
         }
         ending = ending.and(tape.finish());
+        self.c2sim.take().into_iter().for_each(Connection::close);
         if self.pace.slipped_s > 0.0 {
             tracing::warn!("simulated time fell {:.1} s behind the wall clock in all", self.pace.slipped_s);
         }

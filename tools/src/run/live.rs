@@ -107,10 +107,7 @@ impl Live {
         stage: &mut Stage,
     ) -> Result<(), String> {
         let stage = RefCell::new(stage);
-        let on_terrain = |place| {
-            let stage = &mut stage.borrow_mut();
-            stage.load_around(&[place]).is_ok() && stage.setting.terrain.height_msl_m(place).is_some()
-        };
+        let on_terrain = |place| stage.borrow_mut().reaches(place);
         let order = self.reading.add_order(sender, &encoding_rs::UTF_8.decode(bytes).0, on_terrain).map_err(
             |problems| {
                 problems

@@ -19,6 +19,7 @@ use sortie_federate::record::{Folder, Summary};
 use sortie_federate::world::World;
 use sortie_ops_orders::{Reading, quantity};
 
+use crate::c2sim::C2simOptions;
 use crate::dis::{LinkOptions, speed};
 use crate::experience::Memory;
 use crate::failure::Failure;
@@ -87,6 +88,8 @@ struct Options {
     dis: LinkOptions,
     #[command(flatten)]
     hla: HlaOptions,
+    #[command(flatten)]
+    c2sim: C2simOptions,
 }
 
 fn duration(text: &str) -> Result<f64, String> {
@@ -96,7 +99,9 @@ fn duration(text: &str) -> Result<f64, String> {
 impl Run {
     pub fn run(self) -> Result<(), Failure> {
         let began = Instant::now();
-        let reading = Reading::files([&self.scenario].into_iter().chain(&self.options.order))?;
+        let Options { order, dis, hla, c2sim, .. } = &self.options;
+        let ownership = c2sim.ownership(dis.network.names_an_address() || hla.hla.is_some());
+        let reading = Reading::files_owning([&self.scenario].into_iter().chain(order), &ownership)?;
         self.options.run(reading, &self.scenario, began)
     }
 }
@@ -118,20 +123,21 @@ impl Options {
     fn run(&self, reading: Reading, name: &Path, began: Instant) -> Result<(), Failure> {
         const MOST_THREADS: usize = 1024;
         reading.check_runnable()?;
-        for note in &reading.notes {
-            tracing::warn!("{note}; {}", note.mistake.cure);
-        }
         let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
         rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
         let scenario = &reading.scenario;
         let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
         stage.setting.experience = self.memory.open()?.into();
+        for note in reading.notes.iter().chain(&stage.gaps(&reading)) {
+            tracing::warn!("{note}; {}", note.mistake.cure);
+        }
         let us = self.dis.participant(name, scenario.agreement, &self.hla);
         let links = self.links(&us, &stage)?;
-        let is_live = !links.is_empty();
+        let is_live = !links.is_empty() || self.c2sim.has_broker();
         if is_live && scenario.start.is_none() {
             stage.setting.start = Timestamp::now();
         }
+        let c2sim = self.c2sim.open(&reading, &stage)?;
         let interrupted = watch_for_interrupts()?;
         let folder = self.folder(name)?;
         let speed = self.speed.unwrap_or(if is_live { 1.0 } else { f64::INFINITY });
@@ -141,6 +147,7 @@ impl Options {
             live: is_live.then(|| Live::new(links, reading)),
             pace: Pace::new(speed, us.agreement.heartbeat_s),
             duration_s: self.duration,
+            c2sim,
             stage,
             folder,
         };

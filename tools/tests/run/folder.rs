@@ -1,8 +1,6 @@
 //! What a run without a link leaves, as other people's tools read it.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-use std::path::PathBuf;
 
 use sortie_terrain::{Ecef, Geoid, LatLon};
 
@@ -99,12 +97,7 @@ fn a_full_disk_ends_the_run_with_status_1_and_names_the_folder() {
 
 #[test]
 fn the_judge_finds_no_fault_in_a_deep_attack_over_real_terrain() {
-    let shared = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared");
-    if !shared.join("tools/judge").exists() {
-        assert!(std::env::var_os("CI").is_none(), "{} is missing", shared.display());
-        // The test harness would hide what `eprintln!` says.
-        return writeln!(std::io::stderr(), "SKIPPED: {} is missing", shared.display()).unwrap();
-    }
+    let Some(shared) = shared("") else { return };
     let desk = Desk::new("");
     succeed(desk.sortie("run --out run").arg(shared.join("examples/deep-attack.xml")));
     let mut judge = Command::new(shared.join("tools/judge"));

@@ -1,6 +1,7 @@
 //! `sortie run`, as its user runs it: alone, beside other people's programs, and across a network.
 
 mod bad_input;
+mod broker;
 mod control;
 mod experience;
 mod federates;
@@ -9,11 +10,13 @@ mod hla;
 #[path = "../dis/lab.rs"]
 mod lab;
 mod notices;
+mod orders;
 mod running;
 mod tanks;
 
 use std::fs;
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use running::Running;
@@ -86,6 +89,17 @@ impl Drop for Desk {
             eprintln!("The run is kept in {}", self.path().display());
         }
     }
+}
+
+/// Other people's files, which are not part of the project.
+fn shared(path: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared").join(path);
+    if !path.exists() {
+        assert!(std::env::var_os("CI").is_none(), "{} is missing", path.display());
+        // The test harness would hide what `eprintln!` says.
+        _ = writeln!(std::io::stderr(), "SKIPPED: {} is missing", path.display());
+    }
+    path.exists().then_some(path)
 }
 
 fn json_lines(text: &str) -> Vec<Value> {

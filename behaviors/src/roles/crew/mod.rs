@@ -2,6 +2,7 @@
 
 mod base;
 mod lessons;
+mod progress;
 mod senses;
 mod standing;
 

@@ -24,6 +24,8 @@ pub(super) struct Assignment {
     /// The id of the operator's order that it comes from.
     pub source: String,
     pub released: bool,
+    /// It waits for other orders to end.
+    pub follows: bool,
     /// The operator's approval or rejection, until there is a backbrief to apply it to.
     pub ruling: Option<bool>,
     /// The battalion commander has not yet agreed to the plan.
@@ -52,6 +54,7 @@ impl Assignment {
         Self {
             source: source.into(),
             released: order.start != Start::OnOrder,
+            follows: !order.after.orders.is_empty(),
             ruling: (!order.needs_approval).then_some(true),
             contested,
             supports: None,
@@ -80,7 +83,11 @@ impl Assignment {
     }
 
     pub fn is_due(&self, now_s: f64) -> bool {
-        self.released && now_s >= self.start_s && !self.is_over()
+        self.released && !self.follows && now_s >= self.start_s && !self.is_over()
+    }
+
+    pub fn follow_on(&mut self, start_s: f64) {
+        (self.follows, self.start_s) = (false, self.start_s.max(start_s));
     }
 
     pub fn awaits_approval(&self) -> bool {
@@ -97,7 +104,8 @@ impl Assignment {
 
     /// False once it is over, and while it waits for the operator or for other companies.
     pub fn is_live(&self) -> bool {
-        let cleared = self.released && (self.approved || self.ruling.is_some()) && !self.contested;
+        let cleared =
+            self.released && !self.follows && (self.approved || self.ruling.is_some()) && !self.contested;
         !self.is_over()
             && !self.is_waiting
             && (self.backbrief().is_none() || cleared || (self.ruling.is_some() && !self.contested))

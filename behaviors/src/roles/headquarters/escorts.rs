@@ -38,6 +38,7 @@ impl Headquarters {
                 to,
                 tasks,
                 start: Start::Now,
+                after: Default::default(),
                 needs_approval: false,
                 net: None,
                 ..order.clone()

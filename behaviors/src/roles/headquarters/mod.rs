@@ -6,6 +6,7 @@
 mod assignment;
 mod battalion;
 mod escorts;
+mod sequence;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -117,6 +118,7 @@ impl Headquarters {
             }
             Body::Team(_) | Body::Directive(_) | Body::Call(_) => {}
         }
+        self.end_waits(now_s);
     }
 
     /// `obstacle` says why an order cannot be issued yet.
@@ -154,6 +156,7 @@ impl Headquarters {
             assignment.pursue(now_s, out);
             set_out.extend((assignment.is_executing() && !was_executing).then_some(queue[0]));
         }
+        self.end_waits(now_s);
         set_out.into_iter().for_each(|at| self.task_escorts(at, None));
     }
 }

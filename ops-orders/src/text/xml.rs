@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quick_xml::events::Event;
 use roxmltree::{Document, Error};
 
-use crate::text::{Mistake, Problem, Source};
+use super::{Mistake, Problem, Source};
 
 const MOST_DEPTH: usize = 32;
 const MOST_ATTRIBUTES: usize = 32;
@@ -19,6 +19,17 @@ pub fn parse(source: &Arc<Source>) -> Result<(Document<'_>, usize), Problem> {
     let problem = |(at, mistake)| source.spot(start + at..start + at + 1).problem(mistake);
     check_limits(text).map_err(problem)?;
     Ok((Document::parse(text).map_err(|error| problem(explain(text, &error)))?, start))
+}
+
+/// The local names of the first few elements, which say what kind of file it is.
+pub fn opening(text: &str) -> Vec<String> {
+    let mut stream = quick_xml::Reader::from_str(text.trim_start());
+    let events = std::iter::from_fn(|| stream.read_event().ok().filter(|event| *event != Event::Eof));
+    let names = events.filter_map(|event| match event {
+        Event::Start(element) | Event::Empty(element) => Some(element.local_name().as_ref().to_owned()),
+        _ => None,
+    });
+    names.take(40).collect()
 }
 
 /// Building the tree recurses and compares attributes in pairs, so the limits are checked on a stream first.
