@@ -11,7 +11,7 @@ use crate::traffic::Damage;
 
 impl World {
     /// Adds to the script, after whatever else is due at that time.
-    pub fn schedule(&mut self, at_s: f64, action: Action) {
+    pub fn add_to_script(&mut self, at_s: f64, action: Action) {
         self.script.insert(self.script.partition_point(|(due_s, _)| *due_s > at_s), (at_s, action));
     }
 

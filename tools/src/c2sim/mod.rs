@@ -140,7 +140,7 @@ impl Connection {
             self.reporter.follow(order, &self.reading, now_s);
         }
         for (time, action) in script {
-            world.schedule(time.seconds_after(stage.setting.start), action);
+            world.add_to_script(time.seconds_after(stage.setting.start), action);
         }
         refused.iter().for_each(|(task, unit)| self.reporter.refuse(task, unit, &self.reading, now_s));
         Ok(())
