@@ -5,11 +5,11 @@ Every .pddl file under FOLDER is a problem, apart from the domain.pddl beside it
 """
 
 import math
+import resource
 import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import up_fast_downward
@@ -26,9 +26,10 @@ LAMA = [
 
 
 def timed(command: list[str], folder: str) -> tuple[float, str]:
-    start = time.perf_counter()
+    """In processor time, the command's own children included."""
+    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
     output = subprocess.check_output(command, cwd=folder, text=True)
-    return time.perf_counter() - start, output
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start, output
 
 
 def is_valid(domain: Path, problem: Path, plan: str) -> bool:
@@ -62,7 +63,7 @@ def main(sortie: str, folder: str) -> int:
             flush=True,
         )
     print(f"{len(verdicts)} solved, {sum(verdicts)} valid")
-    print(f"{min(ratios):.0f} to {max(ratios):.0f} times as fast, {statistics.geometric_mean(ratios):.0f} on average")
+    print(f"{min(ratios):.1f} to {max(ratios):.1f} times as fast, {statistics.geometric_mean(ratios):.1f} on average")
     print(f"plans are {statistics.geometric_mean(lengths):.2f} times as long")
     return not all(verdicts)
 

@@ -2,7 +2,7 @@
 
 use sortie_behaviors::interface::Outcome;
 use sortie_federate::record::What;
-use sortie_ops_orders::Action::{Disarm, Kill, Resupply, Revive};
+use sortie_ops_orders::Action::{Disarm, Kill, Mute, Resupply, Revive};
 use sortie_terrain::Terrain;
 use sortie_tests::{Mission, Run, When};
 
@@ -109,6 +109,20 @@ fn a_company_that_runs_dry_rearms_and_goes_back() {
     let run = deep_attack_by(4).umpire(Disarm, 1..=4, When::Into("engage", 1.0)).run();
     run.repair("it must rearm and refuel at SHELL");
     assert_eq!((run.outcome(), serviced(&run)), (Outcome::Achieved, 4));
+}
+
+#[test]
+fn a_company_at_bingo_fuel_refuels_and_goes_back() {
+    let run = deep_attack_by(3).edit("25%", "87%").edit("70% destroyed", "100%").run();
+    run.repair("it must rearm and refuel at SHELL");
+    assert_eq!(run.outcome(), Outcome::Achieved);
+}
+
+#[test]
+fn a_crew_whose_radio_fails_on_the_pad_goes_home_alone() {
+    let dry = deep_attack_by(4).umpire(Disarm, 1..=4, When::Into("engage", 1.0));
+    let run = dry.umpire(Mute, [4], When::Into("rearm", 5.0)).run();
+    assert!(run.outcome() == Outcome::Achieved && run.is_home("A CO/4"));
 }
 
 #[test]

@@ -69,11 +69,7 @@ pub fn read(path: &Path) -> Result<Experience, Failure> {
     if format < FORMAT || contents.checksum != crc32fast::hash(lines.as_bytes()) {
         return Err(damaged(&"it does not match its checksum"));
     }
-    let is_sound = |(Attempt { action, features, .. }, tally): &Record| {
-        let words = features.keys().chain(features.values()).chain([action]);
-        tally.is_possible() && !words.into_iter().any(|word| word.contains(char::is_control))
-    };
-    if !is_within_limits(records) || !records.iter().all(is_sound) {
+    if !is_within_limits(records) || !records.iter().all(|(_, tally)| tally.is_possible()) {
         return Err(damaged(&"it holds records that no run could have left"));
     }
     Ok(records.iter().cloned().collect())

@@ -44,7 +44,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
         writeln!(out, "Nothing has been learned yet.")?;
     }
     for (action, root) in experience.outline() {
-        write!(out, "{action}, ")?;
+        write!(out, "{}, ", action.replace(char::is_control, " "))?;
         draw(&root, &Branch::default(), "", out)?;
     }
     Ok(())
@@ -61,7 +61,8 @@ fn draw(branch: &Branch, parent: &Branch, indent: &str, out: &mut impl Write) ->
     }
     let tally = branch.tally;
     let (chance, expected) = (100.0 * tally.chance(), 100.0 * tally.expected_rate());
-    let (words, successes, trials) = (words.join(", "), tally.successes, tally.trials);
+    let (words, successes, trials) =
+        (words.join(", ").replace(char::is_control, " "), tally.successes, tally.trials);
     writeln!(out, "{words}: {successes} of {trials}, so {chance:.1}% ({expected:.0}% was expected)")?;
     for (at, child) in branch.children.iter().enumerate() {
         let (twig, stem) =

@@ -131,7 +131,9 @@ impl Crew {
         out: &mut Outbox,
     ) {
         let (Some(tasking), rank) = (self.commander.tasking().cloned(), self.rank) else { return };
-        let is_away = !own.landed || (self.lift().is_some() && own.distance_m(self.base.place) > 1000.0);
+        let rearms = self.plan().is_some_and(|(it, _)| it.goals.iter().any(|goal| goal.rearms_at.is_some()));
+        let is_away =
+            !own.landed || ((self.lift().is_some() || rearms) && own.distance_m(self.base.place) > 1000.0);
         let planning = is_away && !matches!(self.role, Role::Ground(_));
         if planning {
             out.job = Some(Arc::new(self.post(now_s, setting, own).0.way_home(&tasking, rank)));
