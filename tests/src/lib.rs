@@ -4,6 +4,7 @@
 pub mod campaign;
 mod checker;
 pub mod learning;
+pub mod mapf;
 mod mission;
 mod stations;
 pub mod trials;

@@ -1,6 +1,7 @@
 //! General reasoning. Nothing in here knows what a helicopter is.
 
 pub mod agent;
+pub mod conflict;
 pub mod deliberation;
 pub mod learning;
 pub mod perception;

@@ -1,6 +1,7 @@
 //! Whole missions on the built-in terrain. Every run is also held to the checker's invariants.
 
 mod campaign;
+mod conflicts;
 mod contact;
 mod learning;
 mod lift;
