@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::text::spelling::same_word;
-use crate::{Measure, Platform};
+use crate::{Measure, Platform, Shape};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Survey {
@@ -22,6 +22,30 @@ impl Survey {
 
     pub fn measures(&self) -> impl Iterator<Item = &Measure> {
         self.targets.iter().flat_map(|target| &target.places).chain(&self.dead)
+    }
+
+    /// One of several flights' shares: the targets in one sector, and all that need a payload or come in an order.
+    pub fn sector(&self, flight: usize, flights: usize) -> Self {
+        let mut is_kept: Vec<_> =
+            self.targets.iter().map(|it| it.payload.is_some() || !it.after.is_empty()).collect();
+        self.targets.iter().flat_map(|target| &target.after).for_each(|&first| is_kept[first] = true);
+        let mut free: Vec<_> = (0..is_kept.len()).filter(|&at| !is_kept[at]).collect();
+        let place =
+            |at: usize| self.targets[at].places.first().map(|place| place.shape.centre()).unwrap_or_default();
+        let centre = Shape::Line(free.iter().map(|&at| place(at)).collect()).centre();
+        free.sort_by_cached_key(|&at| {
+            let offset = centre.offset_to(place(at));
+            (1e6 * libm::atan2(offset.x, offset.y)) as i64
+        });
+        free[flight * free.len() / flights..(flight + 1) * free.len() / flights]
+            .iter()
+            .for_each(|&at| is_kept[at] = true);
+        let kept: Vec<_> = (0..is_kept.len()).filter(|&at| is_kept[at]).collect();
+        let renumbered = |&at: &usize| Target {
+            after: self.targets[at].after.iter().map(|first| kept.partition_point(|at| at < first)).collect(),
+            ..self.targets[at].clone()
+        };
+        Self { targets: kept.iter().map(renumbered).collect(), dead: self.dead.clone(), ..*self }
     }
 
     pub(crate) fn measures_mut(&mut self) -> impl Iterator<Item = &mut Measure> {

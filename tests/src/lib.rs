@@ -7,6 +7,7 @@ pub mod learning;
 pub mod mapf;
 mod mission;
 mod stations;
+pub mod survey;
 pub mod trials;
 
 use std::io::Write;

@@ -145,6 +145,7 @@ impl Mission {
                     let fix = Fix {
                         time_s: now_s,
                         place: body.at.place,
+                        msl_m: body.at.height_msl_m,
                         agl_m: body.at.height_msl_m - body.ground_msl_m,
                     };
                     tracks.entry(body.name.to_string()).or_default().push(fix);
@@ -166,6 +167,7 @@ pub struct Fix {
     pub time_s: f64,
     pub place: LatLon,
     pub agl_m: f64,
+    pub msl_m: f64,
 }
 
 pub struct Run {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Note;
+use super::{Contact, Note};
 use crate::reasoning::teamwork::Word;
 use crate::roles::Estimate;
 use crate::roles::mission::{Briefing, Call, Directive, Fact, Report};
+use crate::roles::survey::Signal;
 
 /// The first byte of every message.
 const VERSION: u8 = 1;
@@ -28,6 +29,9 @@ pub(crate) enum Body {
     Directive(Directive),
     /// To the headquarters.
     Report(Report),
+    /// From the headquarters: what unmanned aircraft have seen.
+    Spots(Vec<Contact>),
+    Survey(Signal),
     /// From the other unit of a package.
     Call(Call),
 }
@@ -51,6 +55,8 @@ impl Message {
             Body::Team(_) => "standing",
             Body::Directive(_) => "directive",
             Body::Report(_) => "report",
+            Body::Spots(_) => "spots",
+            Body::Survey(signal) => signal.subject(),
             Body::Call(_) => "package",
         }
     }

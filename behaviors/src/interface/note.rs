@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
+use sortie_ops_orders::Catalogue;
 
-use super::ContactId;
+use super::{Contact, ContactId};
 
 type Words = Cow<'static, str>;
 
@@ -117,6 +118,21 @@ pub enum Note {
         outcome: Outcome,
         reason: String,
     },
+    /// An unmanned aircraft claims a target, and will be there at this time.
+    Bid {
+        target: String,
+        eta_s: f64,
+        why: String,
+    },
+    /// It keeps clear of others by waiting, by going higher or farther round, or both.
+    GaveWay {
+        waited_s: u32,
+        rerouted: bool,
+    },
+    SpotReport {
+        unit: String,
+        contacts: usize,
+    },
     /// The unit's own conclusion.
     OrderEnded {
         order: String,
@@ -129,6 +145,13 @@ pub enum Note {
         order: String,
         reason: String,
     },
+}
+
+impl Note {
+    pub(crate) fn sighted(contact: &Contact, catalogue: &Catalogue) -> Self {
+        let (platform, at) = (catalogue[contact.platform].name.clone(), contact.at.place);
+        Note::Sighted { contact: contact.id, platform, lat: at.lat_deg, lon: at.lon_deg }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -11,6 +11,7 @@ mod pads;
 mod passage;
 mod pilot;
 mod situation;
+pub(crate) mod survey;
 
 pub use commander::{Doctrine, DoctrineError, Estimate, Finding, level_spots};
 pub use crew::Crew;
@@ -18,3 +19,4 @@ pub use fighter::patrol_agl_m;
 pub use ground::predict;
 pub use headquarters::Headquarters;
 pub use pads::{Booking, PadControl, PadState};
+pub use survey::{Appraisal, CATAPULT_MPS2, Scheme, launch_sites};

@@ -9,6 +9,7 @@ mod damage;
 mod decks;
 mod index;
 mod lasers;
+mod launchers;
 mod motion;
 mod munitions;
 mod muster;
@@ -32,7 +33,7 @@ use rand_pcg::Pcg32;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::{Outbox, Ramp, Setting};
-use sortie_behaviors::roles::{Crew, Doctrine, DoctrineError, Headquarters};
+use sortie_behaviors::roles::{Appraisal, Crew, Doctrine, DoctrineError, Estimate, Headquarters};
 use sortie_ops_orders::{Action, Agreement, Class, Hostility, RemoteUnit, Scenario, Unit};
 use sortie_terrain::{Geoid, LatLon, Terrain};
 
@@ -97,7 +98,9 @@ pub struct World {
     shots_fired: u64,
     radios: Radios,
     headquarters: Headquarters,
-    staff: Staff,
+    staff: Staff<Estimate>,
+    /// Works for the mission controllers.
+    survey_staff: Staff<Appraisal>,
     /// What the umpire and the operator have yet to do, the last first.
     script: Vec<(f64, Action)>,
     /// Units whose carrier is not there yet.
@@ -141,6 +144,7 @@ impl World {
             radios: Radios::new(scenario.nets.clone()),
             headquarters: Headquarters::new(setting.start),
             staff: Staff::default(),
+            survey_staff: Staff::default(),
             script,
             awaited_units: Vec::new(),
             remote_units: scenario.remote_units.clone(),
@@ -261,6 +265,9 @@ impl World {
             headquarters.decide(self.now_s(), |order| self.obstacle(order), &mut outbox);
             self.headquarters = headquarters;
             self.empty_headquarters_outbox(outbox);
+            while let Some((controller, appraisal)) = self.headquarters.poll_appraisal(self.now_s()) {
+                self.survey_staff.take_on(controller, Arc::new(appraisal), self.tick, setting);
+            }
         }
     }
 
@@ -285,6 +292,9 @@ impl World {
 
     fn deliver_findings(&mut self, setting: &Setting) {
         let now_s = self.now_s();
+        while let Some((controller, scheme)) = self.survey_staff.poll(self.tick, setting) {
+            self.headquarters.receive(controller, scheme);
+        }
         while let Some((at, finding)) = self.staff.poll(self.tick, setting) {
             let Seat { crew, outbox, .. } = &mut self.seats[at];
             if self.bodies[at].is_alive() {

@@ -27,7 +27,7 @@ const LEAK: f64 = 3.0;
 pub const TURNROUND_S: f64 = 300.0;
 const HOME_M: f64 = 100.0;
 
-enum Change {
+pub(super) enum Change {
     TookOff,
     Landed,
     Crashed,
@@ -74,7 +74,10 @@ impl Body {
             return None;
         }
         match self.class {
-            Class::Helicopter if self.landed => {
+            Class::Helicopter | Class::Aeroplane if self.landed => {
+                if self.class == Class::Aeroplane {
+                    self.train_catapult();
+                }
                 if self.steering.climb_mps > 0.0 && self.fuel > 0.0 {
                     (self.landed, self.serviced_s) = (false, None);
                     return Some(Change::TookOff);
@@ -85,8 +88,11 @@ impl Body {
                 self.hover_or_fly(mobility, wind, terrain);
                 self.touch_ground(now_s, terrain)
             }
+            Class::Aeroplane if setting.catalogue[self.platform].unmanned => {
+                self.fly_unmanned(mobility, terrain, now_s)
+            }
             Class::Aeroplane => {
-                self.wing(mobility, terrain);
+                self.wing(mobility, 1.0, terrain);
                 (self.at.height_msl_m < self.ground_msl_m).then_some(Change::Crashed)
             }
             Class::Vehicle | Class::Infantry | Class::Ship => {
@@ -134,11 +140,16 @@ impl Body {
         self.up = (self.acceleration.xy() + air * air.norm() * DRAG_PER_M).push(GRAVITY_MPS2).normalize();
         // Power is least near the cruise, and greater in the hover and flat out.
         let off_cruise = air.norm() / mobility.cruise_mps - 0.85;
-        let thirst = (0.99 + 0.4 * off_cruise * off_cruise) * if self.is_leaking() { LEAK } else { 1.0 };
+        self.burn(0.99 + 0.4 * off_cruise * off_cruise, mobility);
+    }
+
+    /// A tick's fuel, at this multiple of the rate in the cruise.
+    pub(super) fn burn(&mut self, thirst: f64, mobility: &Mobility) {
+        let thirst = thirst * if self.is_leaking() { LEAK } else { 1.0 };
         self.fuel = (self.fuel - thirst * TICK_S / mobility.endurance_s).max(0.0);
     }
 
-    fn touch_ground(&mut self, now_s: f64, terrain: &Terrain) -> Option<Change> {
+    pub(super) fn touch_ground(&mut self, now_s: f64, terrain: &Terrain) -> Option<Change> {
         if self.at.height_msl_m > self.ground_msl_m {
             return None;
         }
@@ -154,21 +165,23 @@ impl Body {
         self.halt();
     }
 
-    fn wing(&mut self, mobility: &Mobility, terrain: &Terrain) {
+    pub(super) fn wing(&mut self, mobility: &Mobility, quickness: f64, terrain: &Terrain) {
         let wanted = self.steering.velocity.try_normalize(1.0).unwrap_or(self.heading);
         let speed_mps = self.steering.velocity.norm().clamp(mobility.least_speed_mps, mobility.top_speed_mps);
         let banked_mps2 = GRAVITY_MPS2 * libm::tan(mobility.bank_deg.to_radians());
-        let along = ((speed_mps - self.velocity.norm()) / 4.0)
+        let along = ((speed_mps - self.velocity.norm()) * quickness / 4.0)
             .clamp(-mobility.acceleration_mps2, mobility.acceleration_mps2);
-        let across = (self.error_to(wanted) * speed_mps / 4.0).clamp(-banked_mps2, banked_mps2);
+        let across = (self.error_to(wanted) * speed_mps * quickness / 4.0).clamp(-banked_mps2, banked_mps2);
         let climb_mps = self.steering.climb_mps.clamp(-mobility.descent_mps, mobility.climb_mps);
-        let vertical = ((climb_mps - self.climb_mps) / 2.5).clamp(-GRAVITY_MPS2, 2.0 * GRAVITY_MPS2);
+        let vertical =
+            ((climb_mps - self.climb_mps) * quickness / 2.5).clamp(-GRAVITY_MPS2, 2.0 * GRAVITY_MPS2);
         // It rolls smoothly, however the stick is moved.
         let wanted = self.heading * along + right_of(self.heading) * across;
         let swing = right_of(self.acceleration.xy()) * self.acceleration.xy().dot(&right_of(self.heading))
             / speed_mps;
-        let level = self.acceleration.xy() + ((wanted - self.acceleration.xy()) / ROLL_S + swing) * TICK_S;
-        self.accelerate(level, vertical, 2.0 * JERK_MPS3, terrain);
+        let level = self.acceleration.xy()
+            + ((wanted - self.acceleration.xy()) * quickness / ROLL_S + swing) * TICK_S;
+        self.accelerate(level, vertical, 2.0 * JERK_MPS3 * quickness, terrain);
         self.heading = self.velocity.try_normalize(1.0).unwrap_or(self.heading);
         let bank = right_of(self.heading) * self.acceleration.xy().dot(&right_of(self.heading));
         self.up = (bank - self.heading * GRAVITY_MPS2 * self.climb_mps / speed_mps.max(1.0))
@@ -186,7 +199,7 @@ impl Body {
     }
 
     /// Off the data, the ground is taken to stay as it was last known.
-    fn coast(&mut self, terrain: &Terrain) {
+    pub(super) fn coast(&mut self, terrain: &Terrain) {
         let place = self.scale.moved(self.at.place, self.velocity * TICK_S);
         self.at = place.at_msl(self.at.height_msl_m + self.climb_mps * TICK_S);
         self.scale = Scale::at(place);
@@ -194,7 +207,7 @@ impl Body {
     }
 
     /// The sine of the clockwise angle to a direction, or ±1 for one that lies behind.
-    fn error_to(&self, direction: Offset) -> f64 {
+    pub(super) fn error_to(&self, direction: Offset) -> f64 {
         let sine = direction.dot(&right_of(self.heading));
         if direction.dot(&self.heading) < 0.0 { sine.signum() } else { sine }
     }

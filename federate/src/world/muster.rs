@@ -6,7 +6,7 @@ use std::sync::Arc;
 use nalgebra::Vector3;
 use rand::Rng;
 use sortie_behaviors::interface::{Base, Roster, Setting, Steering};
-use sortie_behaviors::roles::{Crew, Headquarters, level_spots, patrol_agl_m};
+use sortie_behaviors::roles::{Crew, Headquarters, launch_sites, level_spots, patrol_agl_m};
 use sortie_ops_orders::{Class, Order, Scenario, Task, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
@@ -140,6 +140,8 @@ impl World {
                 platforms: members.iter().map(|member| member.platform).collect(),
                 spots: spots.to_vec(),
             });
+            let is_unmanned = members.iter().all(|member| setting.catalogue[member.platform].unmanned);
+            self.headquarters.add_unit(&roster, unit.force, is_unmanned);
             let team = self.bodies.len() as u32..(self.bodies.len() + members.len()) as u32;
             for ((rank, member), &spot) in (0..=u8::MAX).zip(members).zip(spots) {
                 let platform = &setting.catalogue[member.platform];
@@ -187,7 +189,7 @@ impl World {
                 body.put(spot, usize::from(rank), setting);
                 self.by_number.insert(member.entity_number, self.bodies.len() as u32);
                 self.by_name.insert(body.name.clone(), self.bodies.len() as u32);
-                self.seats.push(Seat::new(Crew::new(roster.clone(), rank, body.class, self.now_s())));
+                self.seats.push(Seat::new(Crew::new(roster.clone(), rank, platform, self.now_s())));
                 self.bodies.push(body);
             }
         }
@@ -203,6 +205,20 @@ impl World {
         else {
             return Vec::new();
         };
+        let platforms: Vec<_> =
+            unit.members.iter().map(|member| &setting.catalogue[member.platform]).collect();
+        if platforms.iter().all(|platform| platform.unmanned) && count <= Order::LARGEST_UNIT {
+            let near = self
+                .bodies
+                .iter()
+                .filter(|body| body.class.flies() && body.home.distance_m(unit.at) < 10_000.0);
+            return launch_sites(
+                setting,
+                unit.at,
+                &platforms,
+                &near.map(|body| body.home).collect::<Vec<_>>(),
+            );
+        }
         if count == 1 && class != Class::Helicopter {
             return vec![unit.at];
         }
@@ -241,7 +257,8 @@ impl World {
 }
 
 impl Body {
-    /// At rest at a place: on the ground, or at the height at which it was. An aeroplane is put on patrol over it.
+    /// At rest at a place: on the ground, or at the height at which it was. An aeroplane is put on patrol over it,
+    /// unless it waits on its catapult.
     pub(super) fn put(&mut self, place: LatLon, rank: usize, setting: &Setting) {
         let agl_m = self.at.height_msl_m - self.ground_msl_m;
         self.ground_msl_m = setting.terrain.height_msl_m(place).unwrap_or(self.ground_msl_m);
@@ -249,7 +266,8 @@ impl Body {
         self.halt();
         self.steering = Steering::default();
         self.sit_on_slope(&setting.terrain);
-        if self.class == Class::Aeroplane && self.is_alive() {
+        let stays_down = self.landed && setting.catalogue[self.platform].unmanned;
+        if self.class == Class::Aeroplane && self.is_alive() && !stays_down {
             let peak_msl_m = setting.terrain.highest_between(place, place.moved(self.heading * 4000.0));
             self.at.height_msl_m = peak_msl_m.unwrap_or(self.ground_msl_m) + patrol_agl_m(rank);
             (self.landed, self.velocity) =

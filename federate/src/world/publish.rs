@@ -120,8 +120,7 @@ impl Published {
 
 impl Body {
     fn appearance(&self, all_frozen: bool) -> Appearance {
-        let running =
-            if self.class == Class::Helicopter { !self.landed } else { self.class != Class::Infantry };
+        let running = if self.class.flies() { !self.landed } else { self.class != Class::Infantry };
         Appearance {
             damage: self.damage,
             engines_on: running && self.is_alive(),

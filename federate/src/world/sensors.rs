@@ -116,7 +116,8 @@ impl Seat {
         }
         view.lasers_for(body, &mut self.percepts);
         self.percepts.neighbours.clear();
-        if !body.landed {
+        // One that is about to launch looks first.
+        if !body.landed || (view.setting.catalogue[body.platform].unmanned && self.crew.is_busy()) {
             self.look_out(body, view);
         }
     }

@@ -5,54 +5,82 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::Setting;
-use sortie_behaviors::roles::{Estimate, Finding};
+use sortie_behaviors::roles::{Appraisal, Estimate, Finding, Scheme};
 
 use super::TICKS_PER_S;
 
-#[derive(Clone, Serialize, Deserialize)]
-struct Job {
-    seat: usize,
-    due_tick: u64,
-    estimate: Arc<Estimate>,
-    /// A saved job is only its request.
-    #[serde(skip)]
-    work: Option<Arc<Work>>,
+pub trait Question: Send + Sync + 'static {
+    type Answer: Clone + Send + Sync;
+
+    fn answer(&self, setting: &Setting) -> Self::Answer;
 }
 
-struct Work {
+impl Question for Estimate {
+    type Answer = Finding;
+
+    fn answer(&self, setting: &Setting) -> Finding {
+        self.work_out(setting)
+    }
+}
+
+impl Question for Appraisal {
+    type Answer = Scheme;
+
+    fn answer(&self, setting: &Setting) -> Scheme {
+        self.work_out(setting)
+    }
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Job<Q: Question> {
+    asker: usize,
+    due_tick: u64,
+    question: Arc<Q>,
+    /// A saved job is only its request.
+    #[serde(skip, default = "Option::default")]
+    work: Option<Arc<Work<Q>>>,
+}
+
+struct Work<Q: Question> {
     /// As it was when the job was asked for, whatever tiles have arrived since.
     setting: Setting,
-    finding: OnceLock<Finding>,
+    answer: OnceLock<Q::Answer>,
 }
 
-impl Work {
+impl<Q: Question> Work<Q> {
     /// Waits for whoever is already working it out.
-    fn finding(&self, estimate: &Estimate) -> &Finding {
-        self.finding.get_or_init(|| estimate.work_out(&self.setting))
+    fn answer(&self, question: &Q) -> &Q::Answer {
+        self.answer.get_or_init(|| question.answer(&self.setting))
     }
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Staff {
-    jobs: VecDeque<Job>,
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Staff<Q: Question> {
+    jobs: VecDeque<Job<Q>>,
 }
 
-impl Staff {
-    /// A crew's new question replaces its last. Jobs fall due a tick apart.
-    pub fn take_on(&mut self, seat: usize, estimate: Arc<Estimate>, tick: u64, setting: &Setting) {
-        let work = Arc::new(Work { setting: setting.clone(), finding: OnceLock::new() });
+impl<Q: Question> Default for Staff<Q> {
+    fn default() -> Self {
+        Self { jobs: VecDeque::new() }
+    }
+}
+
+impl<Q: Question> Staff<Q> {
+    /// A mind's new question replaces its last. Jobs fall due a tick apart.
+    pub fn take_on(&mut self, asker: usize, question: Arc<Q>, tick: u64, setting: &Setting) {
+        let work = Arc::new(Work::<Q> { setting: setting.clone(), answer: OnceLock::new() });
         if rayon::current_num_threads() > 1 {
-            let (work, estimate) = (work.clone(), estimate.clone());
-            rayon::spawn(move || _ = work.finding(&estimate));
+            let (work, question) = (work.clone(), question.clone());
+            rayon::spawn(move || _ = work.answer(&question));
         }
-        self.jobs.retain(|job| job.seat != seat);
+        self.jobs.retain(|job| job.asker != asker);
         let due_tick = self.jobs.back().map_or(0, |last| last.due_tick + 1).max(tick + TICKS_PER_S);
-        self.jobs.push_back(Job { seat, due_tick, estimate, work: Some(work) });
+        self.jobs.push_back(Job { asker, due_tick, question, work: Some(work) });
     }
 
-    pub fn poll(&mut self, tick: u64, setting: &Setting) -> Option<(usize, Finding)> {
+    pub fn poll(&mut self, tick: u64, setting: &Setting) -> Option<(usize, Q::Answer)> {
         self.jobs.front().filter(|job| job.due_tick <= tick)?;
-        let Job { seat, estimate, work, .. } = self.jobs.pop_front()?;
-        Some((seat, work.map_or_else(|| estimate.work_out(setting), |work| work.finding(&estimate).clone())))
+        let Job { asker, question, work, .. } = self.jobs.pop_front()?;
+        Some((asker, work.map_or_else(|| question.answer(setting), |work| work.answer(&question).clone())))
     }
 }

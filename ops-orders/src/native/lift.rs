@@ -96,6 +96,9 @@ fn misfit(riders: &[&Platform], carriers: Option<Vec<&Platform>>, load: &mut usi
     if count(Class::Ship) + count(Class::Aeroplane) > 0 {
         return Some("only helicopters, vehicles and troops can be carried".into());
     }
+    if riders.iter().any(|rider| rider.unmanned) {
+        return Some("unmanned aircraft take off from land".into());
+    }
     let carriers = carriers.filter(|carriers| !carriers.is_empty())?;
     if let Some(deck) = carriers.iter().find_map(|carrier| carrier.deck) {
         *load += count(Class::Helicopter);

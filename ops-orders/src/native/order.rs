@@ -220,7 +220,7 @@ impl<'e> Reader<'e> {
                 name: self.name(element.get("name"))?,
                 points: element.text.as_ref().and_then(|list| self.places(list)).unwrap_or_default(),
             },
-            _ => Task::Survey(self.survey(element)),
+            _ => Task::Survey(self.survey(element, name)),
         })
     }
 

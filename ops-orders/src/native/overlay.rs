@@ -283,7 +283,7 @@ impl<'e> Reader<'e> {
         self.named(&value, true)
     }
 
-    fn is_named(&self, value: &Value) -> bool {
+    pub(super) fn is_named(&self, value: &Value) -> bool {
         let Measures { overlays, everywhere, scope, .. } = &self.measures;
         everywhere.get(&value.text).is_some()
             || scope.is_some_and(|at| overlays[at].get(&value.text).is_some())

@@ -3,13 +3,13 @@
 use super::{Element, Names, Reader, Value};
 use crate::text::quantity;
 use crate::text::spelling::{same_word, tidy};
-use crate::{Measure, MeasureKind, Shape, Survey, Target, TargetKind};
+use crate::{Measure, MeasureKind, Scenario, Shape, Survey, Target, TargetKind};
 
 /// How far the flight keeps from a dead target that is only a point.
 const DEAD_POINT_M: f64 = 500.0;
 
 impl Reader<'_> {
-    pub(super) fn survey(&mut self, element: &Element) -> Survey {
+    pub(super) fn survey(&mut self, element: &Element, to: &str) -> Survey {
         let (dead, live): (Vec<_>, Vec<_>) =
             element.children.iter().partition(|child| child.name == "dead-target");
         if live.is_empty() {
@@ -22,12 +22,35 @@ impl Reader<'_> {
             self.log.add(&element.spot, cause, "share them among several units");
             return Survey::default();
         }
+        let dead: Vec<_> = dead.into_iter().filter_map(|child| self.dead_target(child)).collect();
+        read.iter().for_each(|(child, target)| self.doubt(child, target, &dead, to));
         Survey {
             targets: self.in_sequence(read),
-            dead: dead.into_iter().filter_map(|child| self.dead_target(child)).collect(),
+            dead,
             height_agl_m: self.positive(element.get("height"), quantity::metres),
             within_s: self.positive(element.get("within"), quantity::seconds),
         }
+    }
+
+    /// Notes a target that the order itself puts out of reach. The flight reports it, and serves the rest.
+    fn doubt(&mut self, element: &Element, target: &Target, dead: &[Measure], to: &str) {
+        let Scenario { units, catalogue, .. } = &self.reading.scenario;
+        let members = units
+            .iter()
+            .filter(|unit| to.split("; ").any(|name| name == unit.name))
+            .flat_map(|unit| &unit.members);
+        let is_suited =
+            members.map(|member| target.suits(&catalogue[member.platform])).reduce(|one, other| one || other);
+        let closed = |place: &Measure| dead.iter().find(|area| area.shape.contains(place.shape.centre()));
+        let closures: Option<Vec<_>> = target.places.iter().map(closed).collect();
+        let why = match (closures.as_deref(), &target.payload) {
+            (Some([area, ..]), _) => format!("lies inside {}", area.name),
+            (_, Some(payload)) if is_suited == Some(false) => {
+                format!("needs the payload \"{payload}\", which {to} lacks")
+            }
+            _ => return,
+        };
+        self.note(&element.spot, format!("{} {why}", target.name), "it will not be served");
     }
 
     fn target(&mut self, element: &Element) -> Option<Target> {
@@ -81,7 +104,9 @@ impl Reader<'_> {
             area = circle(area, DEAD_POINT_M);
         }
         // A measure of the overlay keeps its name, by which a frago can redraw it.
-        if let Some(name) = self.name(element.get("name")).filter(|_| area.name.contains(',')) {
+        if let Some(name) =
+            self.name(element.get("name")).filter(|_| !element.get("at").is_some_and(|at| self.is_named(at)))
+        {
             area.name = name;
         }
         Some(area)

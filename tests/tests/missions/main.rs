@@ -9,6 +9,7 @@ mod orders;
 mod perception;
 mod repairs;
 mod sorties;
+mod survey;
 mod teamwork;
 
 use sortie_terrain::LatLon;

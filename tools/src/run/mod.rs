@@ -31,13 +31,14 @@ use link::{Hla, Link};
 use live::Live;
 use pace::Pace;
 
-const DEMOS: [(&str, &str); 6] = [
+const DEMOS: [(&str, &str); 7] = [
     ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
     ("contact", include_str!("../../../scenarios/contact.xml")),
     ("battalion", include_str!("../../../scenarios/battalion.xml")),
     ("lift", include_str!("../../../scenarios/lift.xml")),
     ("battalion-lift", include_str!("../../../scenarios/battalion-lift.xml")),
     ("three-sorties", include_str!("../../../scenarios/three-sorties.xml")),
+    ("survey", include_str!("../../../scenarios/survey.xml")),
 ];
 
 #[derive(Args)]

@@ -96,13 +96,18 @@ fn a_full_disk_ends_the_run_with_status_1_and_names_the_folder() {
 }
 
 #[test]
-fn the_judge_finds_no_fault_in_a_deep_attack_over_real_terrain() {
+fn the_judge_finds_no_fault_in_a_deep_attack_or_a_survey_over_real_terrain() {
     let Some(shared) = shared("") else { return };
-    let desk = Desk::new("");
-    succeed(desk.sortie("run --out run").arg(shared.join("examples/deep-attack.xml")));
-    let mut judge = Command::new(shared.join("tools/judge"));
-    judge.arg(desk.path().join("run/traffic.pcap")).arg("--terrain").arg(shared.join("data/terrain/dted"));
-    let verdict: Value = serde_json::from_str(&succeed(&mut judge)).unwrap();
-    assert_eq!(verdict["faults"], serde_json::json!([]));
-    assert_eq!(desk.summary()["orders"][0]["outcome"], "achieved");
+    for name in ["deep-attack.xml", "survey.xml"] {
+        let desk = Desk::new("");
+        succeed(desk.sortie("run --out run").arg(shared.join("examples").join(name)));
+        let mut judge = Command::new(shared.join("tools/judge"));
+        judge
+            .arg(desk.path().join("run/traffic.pcap"))
+            .arg("--terrain")
+            .arg(shared.join("data/terrain/dted"));
+        let verdict: Value = serde_json::from_str(&succeed(&mut judge)).unwrap();
+        assert_eq!(verdict["faults"], serde_json::json!([]));
+        assert_eq!(desk.summary()["orders"][0]["outcome"], "achieved");
+    }
 }

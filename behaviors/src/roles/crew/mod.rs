@@ -9,7 +9,7 @@ mod standing;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{Class, Lift, Task};
+use sortie_ops_orders::{Class, Lift, Platform, Task};
 use sortie_terrain::LatLon;
 
 use super::commander::{Commander, Company, Finding, Post};
@@ -19,6 +19,7 @@ use super::gunnery::is_armed;
 use super::mission::{ARMED, Activity, Briefing, Duty, Fact, LOADED, Ledger, Report, SCOUT};
 use super::pilot::{self, Pilot};
 use super::situation::{Part, Situation};
+use super::survey::Aircraft;
 use crate::interface::{
     Base, Body, ContactId, Controls, Message, Note, Outbox, Own, Percepts, Roster, Setting,
 };
@@ -33,6 +34,8 @@ enum Role {
     Pilot(Agent<Pilot, pilot::Beliefs>),
     Fighter(Agent<Fighter, fighter::Beliefs>),
     Ground(Agent<Ground, ground::Beliefs>),
+    /// It has no crew to be part of a team, and so is a whole mind by itself.
+    Unmanned(Box<Aircraft>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,7 +71,7 @@ pub struct Crew {
 }
 
 impl Crew {
-    pub fn new(roster: Arc<Roster>, rank: Rank, class: Class, now_s: f64) -> Self {
+    pub fn new(roster: Arc<Roster>, rank: Rank, platform: &Platform, now_s: f64) -> Self {
         let station = roster.spots[usize::from(rank)];
         Self {
             rank,
@@ -77,7 +80,8 @@ impl Crew {
             ledger: Ledger::default(),
             team: Company::new(rank, roster.names.len()),
             commander: Commander::default(),
-            role: match class {
+            role: match platform.class {
+                _ if platform.unmanned => Role::Unmanned(Box::new(Aircraft::new(roster.clone(), rank))),
                 Class::Helicopter => Role::Pilot(Agent::new(pilot::Beliefs::default())),
                 Class::Aeroplane => Role::Fighter(Agent::new(fighter::Beliefs::default())),
                 _ => Role::Ground(Agent::new(ground::Beliefs::default())),
@@ -106,6 +110,9 @@ impl Crew {
 
     /// Whether it has a step of a plan to do.
     pub fn is_busy(&self) -> bool {
+        if let Role::Unmanned(aircraft) = &self.role {
+            return aircraft.is_busy();
+        }
         self.plan().is_some() || self.solo.as_ref().is_some_and(Solo::is_planning)
     }
 
@@ -146,6 +153,7 @@ impl Crew {
             Role::Pilot(agent) => agent.explain(),
             Role::Fighter(agent) => agent.explain(),
             Role::Ground(agent) => agent.explain(),
+            Role::Unmanned(aircraft) => aircraft.explain(),
         };
         if let Some((briefing, step)) = self.plan() {
             let (step, order) = (&briefing.steps[step], &briefing.tasking.order.id);
@@ -188,6 +196,12 @@ impl Crew {
                 (self.summoned_s, self.commander.wants_report) = (None, false)
             }
             Body::Report(Report::RadioCheck) => {}
+            Body::Spots(contacts) => self.believe(&Fact::Seen(contacts.clone()), now_s, setting),
+            Body::Survey(signal) => {
+                if let Role::Unmanned(aircraft) = &mut self.role {
+                    aircraft.hear(signal, now_s, &mut self.picture);
+                }
+            }
             Body::Call(call) => self.hear_call(call, now_s, setting),
         }
     }
@@ -219,6 +233,10 @@ impl Crew {
         percepts: &Percepts,
         out: &mut Outbox,
     ) -> Controls {
+        if let Role::Unmanned(aircraft) = &mut self.role {
+            let steering = aircraft.decide(now_s, setting, (own, percepts), &mut self.picture, out);
+            return Controls { steering, ..Controls::default() };
+        }
         let platform = &setting.catalogue[self.roster.platform(self.rank)];
         self.strain.pass(now_s - self.decided_s, self.is_busy(), percepts.alarms.len());
         self.decided_s = now_s;
@@ -319,6 +337,7 @@ impl Crew {
                 agent.cycle(now_s, temperament, s, &mut out.notes);
             }
             Role::Fighter(agent) => agent.cycle(now_s, temperament, s, &mut out.notes),
+            Role::Unmanned(_) => {}
         }
     }
 

@@ -34,13 +34,7 @@ impl Crew {
                 continue;
             };
             if news == News::Found && self.is_busy() {
-                let (platform, at) = (catalogue[contact.platform].name.clone(), contact.at.place);
-                out.notes.push(Note::Sighted {
-                    contact: contact.id,
-                    platform,
-                    lat: at.lat_deg,
-                    lon: at.lon_deg,
-                });
+                out.notes.push(Note::sighted(contact, catalogue));
             }
             let threat = if catalogue.reach_m(contact.platform, flies) > 2000.0 { 4.0 } else { 1.0 };
             let worth = match news {

@@ -59,6 +59,7 @@ impl Crew {
                 (agent.beliefs.stranded, agent.beliefs.deck) = (revived, None);
             }
             Role::Ground(agent) => agent.drop_intentions(),
+            Role::Unmanned(aircraft) => aircraft.wake(own, revived),
             Role::Fighter(agent) => {
                 agent.drop_intentions();
                 self.station = own.at.place;

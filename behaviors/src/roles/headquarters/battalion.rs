@@ -6,16 +6,13 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Frago, Order, Task};
 
 use super::assignment::Assignment;
+use super::corridors::Corridor;
 use crate::interface::{Note, Outbox, Outcome};
 use crate::roles::mission::{Backbrief, Constraints, Stand, part_id};
 
 /// After this many the plans are flown as they are, and the crews keep apart by themselves.
 const ROUNDS: u8 = 5;
-/// Two companies on routes keep this far apart, or else this long.
-const APART_M: f64 = 500.0;
-const APART_S: f64 = 45.0;
 const BETWEEN_STANDS_M: f64 = 150.0;
-const LONGEST_DELAY_S: f64 = 1200.0;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Battalion {
@@ -50,7 +47,8 @@ fn deal_again(parts: &mut [Assignment]) -> Option<String> {
     Some(format!("{refuser} cannot make its {what}, so {} is to make it", order.to))
 }
 
-/// Every company makes the moves, and the attacks and lifts are dealt out. Each gets a net of its own.
+/// Every company makes the moves, and the attacks, the lifts and the targets of a survey are dealt out.
+/// Each gets a net of its own.
 pub(super) fn divide(order: &Order) -> Vec<Order> {
     let companies = order.units().count();
     if companies < 2 {
@@ -62,10 +60,14 @@ pub(super) fn divide(order: &Order) -> Vec<Order> {
         let mut turns = (0..hands).cycle();
         let tasks =
             order.tasks.iter().filter(|task| !is_dealt(task) || turns.next() == Some(company % hands));
+        let share = |task: &Task| match task {
+            Task::Survey(survey) => Task::Survey(survey.sector(company, companies)),
+            whole => whole.clone(),
+        };
         Order {
             id: part_id(&order.id, unit),
             to: unit.into(),
-            tasks: tasks.cloned().collect(),
+            tasks: tasks.map(share).collect(),
             net: order.net.as_ref().map(|net| format!("{net}/{unit}")),
             ..order.clone()
         }
@@ -192,19 +194,16 @@ impl Company {
         clashes
     }
 
-    /// Sets out late enough never to meet a senior company on a route.
+    /// Sets out late enough never to meet a senior company on a route or in a landing zone.
     fn give_way(&mut self, seniors: &[Company]) -> Option<String> {
-        let meets = |senior: &&Company, delay_s: f64| {
-            let later_s = delay_s - senior.constraints.delay_s;
-            let near = |(at_s, at): &(f64, _), (their_s, theirs): &(f64, sortie_terrain::LatLon)| {
-                (at_s + later_s - their_s).abs() < APART_S && theirs.distance_m(*at) < APART_M
-            };
-            self.plan.track.iter().any(|mine| senior.plan.track.iter().any(|theirs| near(mine, theirs)))
+        let corridor = |others: &[Company]| {
+            Corridor::new(
+                &self.plan.track,
+                others.iter().map(|other| (&other.plan.track[..], other.constraints.delay_s)),
+            )
         };
-        let met = seniors.iter().find(|senior| meets(senior, self.constraints.delay_s))?;
-        let delays = (1..).map(|steps| self.constraints.delay_s + 15.0 * f64::from(steps));
-        let mut delays = delays.take_while(|&delay_s| delay_s <= LONGEST_DELAY_S);
-        let delay_s = delays.find(|&delay_s| !seniors.iter().any(|senior| meets(&senior, delay_s)))?;
+        let met = &seniors.chunks(1).find(|senior| !corridor(senior).is_clear(self.constraints.delay_s))?[0];
+        let delay_s = corridor(seniors).delay_s(self.constraints.delay_s)?;
         self.constraints.delay_s = delay_s;
         Some(format!(
             "{} would meet {} on its route, so it is to set out {delay_s:.0} s late",

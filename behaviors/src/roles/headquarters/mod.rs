@@ -5,7 +5,10 @@
 
 mod assignment;
 mod battalion;
+mod corridors;
 mod escorts;
+mod flights;
+mod intelligence;
 mod sequence;
 
 use std::collections::BTreeMap;
@@ -16,9 +19,11 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Frago, Order};
 
 use super::mission::Report;
+use super::survey::Controller;
 use crate::interface::{Body, Message, Outbox};
 use assignment::Assignment;
 use battalion::Battalion;
+use intelligence::Intelligence;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Headquarters {
@@ -28,11 +33,21 @@ pub struct Headquarters {
     queues: BTreeMap<String, Vec<usize>>,
     battalions: Vec<Battalion>,
     versions: u32,
+    controllers: Vec<Controller>,
+    intelligence: Intelligence,
 }
 
 impl Headquarters {
     pub fn new(start: Timestamp) -> Self {
-        Self { start, assignments: Vec::new(), queues: BTreeMap::new(), battalions: Vec::new(), versions: 0 }
+        Self {
+            start,
+            assignments: Vec::new(),
+            queues: BTreeMap::new(),
+            battalions: Vec::new(),
+            versions: 0,
+            controllers: Vec::new(),
+            intelligence: Intelligence::default(),
+        }
     }
 
     /// The orders that units get from this one: itself, or a part for each company.
@@ -116,7 +131,8 @@ impl Headquarters {
             Body::Team(word) if word.from == word.cue.stamp.leader && word.cue.step.is_some() => {
                 assignment.overhear(now_s)
             }
-            Body::Team(_) | Body::Directive(_) | Body::Call(_) => {}
+            Body::Survey(signal) => self.hear_flight(&message.unit, signal, now_s),
+            Body::Team(_) | Body::Spots(_) | Body::Directive(_) | Body::Call(_) => {}
         }
         self.end_waits(now_s);
     }
@@ -153,9 +169,11 @@ impl Headquarters {
                 Arc::make_mut(&mut assignment.tasking).version = self.versions;
             }
             let was_executing = assignment.is_executing();
+            self.intelligence.pass_on(assignment, now_s, out);
             assignment.pursue(now_s, out);
             set_out.extend((assignment.is_executing() && !was_executing).then_some(queue[0]));
         }
+        self.consult_controllers(now_s, out);
         self.end_waits(now_s);
         set_out.into_iter().for_each(|at| self.task_escorts(at, None));
     }
