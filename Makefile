@@ -126,3 +126,12 @@ judged: build test-packages
 .PHONY: judged-lifts
 judged-lifts: build test-packages
 	/usr/bin/python3 tests/judged.py --lifts target/release/sortie ../shared/tools/judge ../shared/examples/big-lift.xml tests/scenarios/lifts/*.xml
+
+# The tables of docs/survey.md.
+.PHONY: bench-survey
+SURVEY := cargo run --release --locked --quiet -p sortie-tests --bin survey --
+bench-survey: build test-packages
+	python3 tests/judged_survey.py target/release/sortie ../shared/tools/judge ../shared/examples/survey.xml
+	for table in mapf optimum hundred campaign; do $(SURVEY) $$table || exit; done
+	$(SURVEY) hundred --print > target/hundred.xml
+	rm -rf target/hundred && target/release/sortie run target/hundred.xml --threads 1 --out target/hundred

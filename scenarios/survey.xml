@@ -8,7 +8,7 @@
     </unit>
   </force>
   <force side="opposing">
-    <unit name="TANK PL" at="36.640,-84.255" radius="300 m">
+    <unit name="TANK PL" at="36.638,-84.238" radius="300 m">
       <platform type="T-72" count="4"/>
     </unit>
   </force>

@@ -41,7 +41,13 @@ impl Order {
     /// Takes in a frago. Without tasks of its own, it only redraws the measures that the tasks name.
     pub fn amend(&mut self, frago: &Frago) {
         if !frago.tasks.is_empty() {
-            self.tasks.clone_from(&frago.tasks);
+            for task in std::mem::replace(&mut self.tasks, frago.tasks.clone()) {
+                // The aircraft that are out must still keep clear of a survey's dead targets.
+                let Task::Survey(survey) = task else { continue };
+                self.overlay.extend(
+                    survey.dead.into_iter().map(|area| Measure { kind: MeasureKind::ClosedArea, ..area }),
+                );
+            }
         }
         if !frago.enemy.is_empty() {
             self.enemy.clone_from(&frago.enemy);

@@ -153,7 +153,8 @@ impl Beliefs {
             // On the ground it has all the fuel that it will ever have.
             let is_possible = |&site: &Site| {
                 let eta_s = runner.etas_s(&[site]).sum();
-                Self::is_in_time(c, site, eta_s) && (!c.own.landed || Self::is_in_range(c, site, eta_s))
+                Self::is_in_time(c, site, eta_s)
+                    && (self.flight.course.is_some() || Self::is_in_range(c, site, eta_s))
             };
             let is_provided_for =
                 |&first: &u16| self.board.done.has(first.into()) || bids[usize::from(first)].is_some();

@@ -1,6 +1,6 @@
 //! One unmanned aircraft's mind. It knows only its map, its instruments, its sensor and what it hears.
 //!
-//! It thinks in its own slot, once a round: it bids (`bidding`), checks its course and carries it on (`navigation`,
+//! It thinks in its own slot, once a round: it bids (`bidding`), checks its course (`watch`), carries it on (`navigation` and
 //! `paths`, under the `operators`), and informs the rest. Between slots its `autopilot` keeps to the course.
 
 mod autopilot;
@@ -9,6 +9,7 @@ mod navigation;
 mod operators;
 mod paths;
 mod spotting;
+mod watch;
 
 use std::sync::Arc;
 

@@ -195,7 +195,10 @@ impl Appraisal {
         let (count, (nodes, links)) = (map.tours.len(), map.graph.size());
         let sent =
             if map.is_ferry { count } else { map.tours.iter().filter(|tour| !tour.is_empty()).count() };
-        let mut lines = vec![format!("{} sends {sent} of its {count} aircraft.", self.roster.unit)];
+        let mut lines = vec![format!(
+            "{} sends {sent} of its {count} aircraft, and any others stand by to bid.",
+            self.roster.unit
+        )];
         if let Some(last) = map.tours.iter().flatten().map(|claim| claim.eta).max() {
             let (served, all) = (map.tours.iter().map(Vec::len).sum::<usize>(), map.targets.len());
             lines.push(format!(

@@ -190,9 +190,20 @@ impl Breeder<'_> {
         waits_s
     }
 
+    /// When the last target is served.
+    fn last_s(&self, of: &Individual) -> f64 {
+        let lasts_s = self
+            .runners
+            .iter()
+            .zip(&of.tours)
+            .filter_map(|(runner, tour)| runner.as_ref()?.etas_s(tour).last());
+        lasts_s.fold(0.0, f64::max)
+    }
+
     /// Keeps aircraft at home, from the one with the shortest tour, while the others can do their work in time.
     fn send_fewer(&mut self, mut best: Individual) -> Individual {
-        let (limit_s, count) = (THRIFT * best.finish_s, best.tours.len());
+        let (limit_s, last_limit_s, count) =
+            (THRIFT * best.finish_s, THRIFT * self.last_s(&best), best.tours.len());
         let mut ranks: Vec<_> = (0..count).collect();
         ranks.sort_by(|&a, &b| best.costs_s[a].total_cmp(&best.costs_s[b]));
         for rank in ranks {
@@ -201,6 +212,7 @@ impl Breeder<'_> {
             trial.costs_s[rank] = 0.0;
             if self.complete(&mut trial, &orphans, vec![false; count], usize::MAX)
                 && trial.finish_s <= limit_s
+                && self.last_s(&trial) <= last_limit_s
             {
                 best = trial;
             } else {

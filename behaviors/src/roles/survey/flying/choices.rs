@@ -305,7 +305,9 @@ impl<'a> Choices<'a> {
             let entry = lane.entry(airframe);
             let mut curves: Vec<_> = Curve::to_pose(from.pose, entry.pose, airframe.radius_m).collect();
             curves.sort_by(|a, b| a.length_m().total_cmp(&b.length_m()));
-            let Some(trace) = curves.iter().find_map(|curve| draughtsman.trace(curve)) else { continue };
+            let Some(trace) = curves.iter().find_map(|curve| draughtsman.trace(curve, true)) else {
+                continue;
+            };
             let approach = |level: f64| {
                 let cap_m = if level == 0.0 {
                     entry.msl_m

@@ -82,8 +82,8 @@ impl Curve {
         self.pieces.iter().map(|(_, length_m)| length_m).sum()
     }
 
-    /// Beyond its end it goes straight on.
-    pub fn pose_at(&self, mut along_m: f64) -> Pose {
+    /// Beyond its end it goes straight on, or with `turn` into an orbit.
+    pub fn pose_at(&self, mut along_m: f64, turn: f64) -> Pose {
         let mut pose = self.from;
         for (turn, length_m) in self.pieces {
             if along_m > 0.0 {
@@ -91,7 +91,7 @@ impl Curve {
             }
             along_m -= length_m;
         }
-        pose.after(0.0, 0.0, along_m.max(0.0))
+        pose.after(turn, self.radius_m, along_m.max(0.0))
     }
 }
 
@@ -115,7 +115,7 @@ mod tests {
             let curves: Vec<_> = Curve::to_pose(from, to, 200.0).chain(free).collect();
             assert!(curves.len() >= 3);
             for curve in curves {
-                let end = curve.pose_at(curve.length_m());
+                let end = curve.pose_at(curve.length_m(), 0.0);
                 assert!((end.at - to.at).norm() < 1e-3 && (end.heading - curve.end.heading).norm() < 1e-5);
             }
         }

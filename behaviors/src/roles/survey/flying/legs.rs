@@ -4,11 +4,12 @@ use super::curves::{Curve, Pose, TURNS};
 use super::sky::Band;
 use super::{Airframe, Course, Ending, Fix, Sky};
 use crate::reasoning::conflict::Tick;
-use crate::roles::passage::compass;
+use crate::roles::passage::{compass, right_of};
 use crate::roles::survey::{Point, least};
 
 /// An aeroplane may pass this far to the side of a point, to save a loop or to keep out of an area.
 const ASIDE_M: f64 = 125.0;
+const WIDEST_MISS_M: f64 = 160.0;
 const HEADINGS: usize = 12;
 /// The most ways to one point that are tried against the sky.
 const MOST_TRIED: usize = 80;
@@ -79,14 +80,9 @@ impl Draughtsman<'_> {
                 continue;
             }
             curves.extend(TURNS.into_iter().filter_map(|turn| Curve::to_point(from, aim, turn, radius_m)));
-            // Set headings matter where the next turn is sharp, or where only some leave room to hold.
-            if aim == to || !self.sky.is_open(to, 2.0 * radius_m) {
-                let arrivals = (0..HEADINGS).map(|at| Pose { at: aim, heading: compass(at, HEADINGS) });
-                curves.extend(
-                    arrivals.filter_map(|to| least(Curve::to_pose(from, to, radius_m), Curve::length_m)),
-                );
-            }
         }
+        let arrivals = self.arrivals(to).into_iter();
+        curves.extend(arrivals.filter_map(|to| least(Curve::to_pose(from, to, radius_m), Curve::length_m)));
         let onward_m = |curve: &Curve| {
             let onward = then
                 .into_iter()
@@ -100,16 +96,42 @@ impl Draughtsman<'_> {
         ranked.sort_by(|a, b| (a.0 + a.1.length_m()).total_cmp(&(b.0 + b.1.length_m())));
         let traces = ranked.into_iter().take(MOST_TRIED);
         traces.filter_map(move |(onward_m, curve)| {
-            Some(Trace { onward_s: onward_m / speed_mps, ..self.trace(&curve)? })
+            Some(Trace { onward_s: onward_m / speed_mps, ..self.trace(&curve, false)? })
         })
     }
 
-    pub fn trace(&self, curve: &Curve) -> Option<Trace> {
-        let poses: Vec<_> =
-            self.paces_m(curve.length_m()).into_iter().map(|along_m| curve.pose_at(along_m)).collect();
-        let end = *poses.last().filter(|_| poses.iter().all(|pose| self.sky.is_open(pose.at, 0.0)))?;
-        let holds = TURNS.into_iter().filter_map(|turn| Some((turn, self.hold_band(end, turn)?)));
+    /// Set poses in which an aeroplane can pass a point. They matter where the next turn is sharp, and beside a
+    /// closed area, where it must come in on an orbit that fits.
+    fn arrivals(&self, to: Point) -> Vec<Pose> {
+        let radius_m = self.airframe.radius_m;
+        if self.airframe.hovers {
+            return Vec::new();
+        } else if self.sky.is_open(to, 2.0 * radius_m) {
+            return (0..HEADINGS).map(|at| Pose { at: to, heading: compass(at, HEADINGS) }).collect();
+        }
+        let orbits = (0..3 * HEADINGS).filter_map(|at| {
+            let out = compass(at, 3 * HEADINGS);
+            let mut misses_m = (0..=5).map(|part| WIDEST_MISS_M * f64::from(part) / 5.0);
+            Some((
+                out,
+                misses_m.find(|miss_m| self.sky.is_open(to + out * (radius_m + miss_m), radius_m + 3.0))?,
+            ))
+        });
+        orbits
+            .flat_map(|(out, miss_m)| {
+                TURNS.map(|turn| Pose { at: to + out * miss_m, heading: right_of(out) * turn })
+            })
+            .collect()
+    }
+
+    /// An aeroplane runs on to a whole tick: in its hold, unless it is to go straight on.
+    pub fn trace(&self, curve: &Curve, goes_straight_on: bool) -> Option<Trace> {
+        let holds = TURNS.into_iter().filter_map(|turn| Some((turn, self.hold_band(curve.end, turn)?)));
         let (turn, hold) = least(holds.filter(|(_, band)| band.low <= band.high), |(_, band)| band.low)?;
+        let paces_m = self.paces_m(curve.length_m()).into_iter();
+        let poses: Vec<_> = paces_m
+            .map(|along_m| curve.pose_at(along_m, if goes_straight_on { 0.0 } else { turn }))
+            .collect();
         let mut bands =
             poses.iter().map(|pose| self.sky.band(pose.at, pose.heading)).collect::<Option<Vec<_>>>()?;
         let last = bands.last_mut()?;
@@ -117,7 +139,7 @@ impl Draughtsman<'_> {
         Some(Trace { poses, bands, turn, onward_s: 0.0 })
     }
 
-    /// How far it has come at each tick. An aeroplane runs on to a whole tick, and a helicopter starts and stops.
+    /// How far it has come at each tick. A helicopter starts and stops.
     fn paces_m(&self, length_m: f64) -> Vec<f64> {
         let Airframe { hovers, speed_mps, acceleration_mps2, .. } = self.airframe;
         let top_mps = speed_mps.min((length_m * acceleration_mps2).sqrt()).max(1e-3);

@@ -147,13 +147,14 @@ impl<'a> Sky<'a> {
 
     /// Whether a straight line keeps out of the closed areas. An end may be close to one.
     pub fn is_clear(&self, from: Point, to: Point) -> bool {
-        let end = ((to - from) / 2.0).cap_magnitude(4.0 * LINK_MARGIN_M);
-        self.closed().all(|zone| {
-            let inward =
-                |point: Point, by: Point| if zone.is_near(point, LINK_MARGIN_M) { point + by } else { point };
-            !zone.meets(from, to, LINK_MARGIN_M)
-                || (!zone.meets(from, to, 0.0)
-                    && !zone.meets(inward(from, end), inward(to, -end), 0.9 * LINK_MARGIN_M))
+        let (way, length_m) = (to - from, (to - from).norm().max(1.0));
+        self.closed().filter(|zone| zone.meets(from, to, LINK_MARGIN_M)).all(|zone| {
+            let spared = |end: Point| {
+                if zone.is_near(end, LINK_MARGIN_M) { 4.0 * LINK_MARGIN_M / length_m } else { 0.0 }
+            };
+            let (first, last) = (spared(from), 1.0 - spared(to));
+            !zone.meets(from, to, 0.0)
+                && (first >= last || !zone.meets(from + way * first, from + way * last, 0.9 * LINK_MARGIN_M))
         })
     }
 
