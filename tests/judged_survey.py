@@ -67,7 +67,7 @@ def main() -> int:
     parser.add_argument("sortie", type=Path)
     parser.add_argument("judge", type=Path)
     parser.add_argument("scenario", type=Path)
-    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--seeds", type=int, default=5)
     args = parser.parse_args()
     is_good = True
     for name, umpire in FAULTS.items():

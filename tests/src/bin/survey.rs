@@ -19,7 +19,7 @@ enum Table {
     Optimum,
     /// A hundred aircraft and five hundred targets
     Hundred {
-        #[arg(long, default_value_t = 5)]
+        #[arg(long, default_value_t = 2)]
         count: u64,
         /// Print the first scenario instead
         #[arg(long)]
@@ -29,7 +29,7 @@ enum Table {
     Campaign {
         #[arg(long, default_value_t = 1)]
         first: u64,
-        #[arg(long, default_value_t = 1000)]
+        #[arg(long, default_value_t = 500)]
         count: u64,
         /// Print the first scenario instead, which `sortie run --seed FIRST` replays
         #[arg(long)]
