@@ -135,3 +135,7 @@ bench-survey: build test-packages
 	for table in mapf optimum hundred campaign; do $(SURVEY) $$table || exit; done
 	$(SURVEY) hundred --print > target/hundred.xml
 	rm -rf target/hundred && target/release/sortie run target/hundred.xml --threads 1 --out target/hundred
+
+.PHONY: bench-reading
+bench-reading:
+	cargo bench --locked -p sortie-ops-orders --bench reading

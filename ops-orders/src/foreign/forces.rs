@@ -150,7 +150,9 @@ impl Forces {
         }
         fit_in(&mut drafts, notes);
 
-        let (mut roll, mut markings) = (Roll::default(), BTreeSet::new());
+        let others = drafts.iter().filter(|draft| !draft.profile.is_ours);
+        let mut markings = others.map(|draft| marking(&draft.profile.name)).collect();
+        let mut roll = Roll::default();
         let mut scenario = Tag::new("scenario").maybe("name", self.name.as_ref()).maybe("start", self.start);
         for same in drafts.chunk_by(|one, next| one.profile.force == next.profile.force) {
             let units = same.iter().map(|draft| draft.tag(&mut markings));

@@ -18,7 +18,8 @@ pub fn parse(source: &Arc<Source>) -> Result<(Document<'_>, usize), Problem> {
     let start = source.text.len() - text.len();
     let problem = |(at, mistake)| source.spot(start + at..start + at + 1).problem(mistake);
     check_limits(text).map_err(problem)?;
-    Ok((Document::parse(text).map_err(|error| problem(explain(text, &error)))?, start))
+    let blank_lines = source.text[..start].matches('\n').count();
+    Ok((Document::parse(text).map_err(|error| problem(explain(text, blank_lines, &error)))?, start))
 }
 
 /// The local names of the first few elements, which say what kind of file it is.
@@ -74,7 +75,8 @@ fn check_limits(text: &str) -> Result<(), (usize, Mistake)> {
     }
 }
 
-fn explain(text: &str, error: &Error) -> (usize, Mistake) {
+/// `blank_lines` stand in the file before `text`.
+fn explain(text: &str, blank_lines: usize, error: &Error) -> (usize, Mistake) {
     let position = error.pos();
     let cure = match error {
         Error::NoRootNode => "start the file with <scenario> or <opord>".into(),
@@ -82,7 +84,10 @@ fn explain(text: &str, error: &Error) -> (usize, Mistake) {
             "the file ends too soon: close every element".into()
         }
         Error::UnexpectedCloseTag(open, ..) => {
-            format!("close <{open}> first, with </{open}> or by ending it in />")
+            let above = text.lines().take(position.row as usize).enumerate();
+            let opened = above.filter(|(_, line)| line.contains(&format!("<{open}"))).last();
+            let line = opened.map_or(position.row as usize, |(at, _)| at + 1) + blank_lines;
+            format!("close <{open}> first, with </{open}> or by ending it in />; it opens on line {line}")
         }
         Error::MalformedEntityReference(_) | Error::UnknownEntityReference(..) => "write & as &amp;".into(),
         Error::DuplicatedAttribute(..) => "remove one of the two".into(),

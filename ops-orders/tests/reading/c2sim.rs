@@ -139,6 +139,20 @@ fn what_is_wrong_with_another_systems_file_is_only_noted() {
 }
 
 #[test]
+fn an_order_that_its_unit_could_never_follow_is_refused_without_the_rest() {
+    let platform = |symbol| {
+        format!(
+            "<Vehicle><UUID>{symbol}</UUID><EntityDescriptor><Superior>TANKS</Superior></EntityDescriptor><SIDCString>{symbol}</SIDCString></Vehicle>"
+        )
+    };
+    let mut live = read_all(&[init(&(platform("SFGPEVAT") + &platform("SFAPMHA")))]);
+    let message = order(&[moving("a", "TANKS", 58.1, ""), moving("b", "GUNS", 58.2, &after("a"))]);
+    let arrival = live.receive("message", &message, 0.0, |_| true).unwrap();
+    assert_eq!((arrival.orders.len(), arrival.refused), (1, vec![("a".into(), "TANKS".into())]));
+    assert!(notes(&live).contains("O/TANKS is not flown: TANKS mixes platforms"), "{}", notes(&live));
+}
+
+#[test]
 fn an_attack_is_on_the_point_where_the_enemy_is_and_never_on_its_own_unit() {
     let points =
         at(58.05, 16.0) + &at(58.1, 16.2) + &at(58.02, 16.0) + "<AffectedEntity>GUNS</AffectedEntity>";

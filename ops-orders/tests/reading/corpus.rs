@@ -54,7 +54,10 @@ fn every_well_formed_file_is_read_whole_and_can_be_written_in_every_format() {
     }
     if let Some(schema) = shared("data/orders/xsd/c2sim/1.0.1.xsd") {
         assert!(
-            files.len() > 100 && broken.len() == 1 && broken[0].contains("rev2.xml:693: broken XML"),
+            files.len() > 100
+                && broken.len() == 1
+                && broken[0].contains("rev2.xml:693: broken XML")
+                && broken[0].ends_with("line 691"),
             "{broken:?}"
         );
         assert_eq!(xmllint(&schema, &exports), Ok(()));
