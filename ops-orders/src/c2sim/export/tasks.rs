@@ -54,6 +54,13 @@ struct Scribe<'a> {
 
 pub fn write(order: &Order, reading: &Reading) -> Written {
     let mut scribe = Scribe { order, reading, drawn: BTreeSet::new(), written: Written::default() };
+    // Only a closed area's symbol tells a dead target from one to fly to.
+    for task in &order.tasks {
+        let Task::Survey(survey) = task else { continue };
+        for area in &survey.dead {
+            scribe.draw(&Measure { kind: MeasureKind::ClosedArea, ..area.clone() });
+        }
+    }
     order.overlay.iter().for_each(|measure| _ = scribe.draw(measure));
     order.enemy.iter().enumerate().for_each(|(at, report)| scribe.sighting(at, report));
     for unit in order.units() {
