@@ -1,12 +1,12 @@
 # `make demo` and `make test` do all the set-up on a Debian machine that has Rust.
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libgdal-dev
-TEST_PACKAGES := default-jdk-headless tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
+TEST_PACKAGES := chromium default-jdk-headless tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
 TEST_PACKAGES += activemq libxml2-utils
 PYTHON_PACKAGES := opendis==1.0 ruff==0.17.8 mypy==2.5.0
 
 VENV := target/venv
-PYTHON_FILES = $(shell find . \( -name target -o -name '.?*' \) -prune -o -name '*.py' -print)
+PYTHON_FILES = $(shell find . \( -name target -o -name node_modules -o -name '.?*' \) -prune -o -name '*.py' -print)
 
 .PHONY: demo build test lint build-packages test-packages rust-tools venv
 .PHONY: bench-dis fuzz fuzz-packages
@@ -20,9 +20,10 @@ build: build-packages
 
 test: lint
 	cargo test --workspace --locked
+	$(MAKE) --no-print-directory test-web
 
 # Outside the workspace: clippy needs no libFuzzer built, and leaves out dis-pdu/bench, whose peer takes minutes.
-lint: test-packages rust-tools venv
+lint: test-packages rust-tools venv lint-web
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo fmt --manifest-path dis-pdu/bench/Cargo.toml --check
@@ -77,6 +78,26 @@ venv:
 			&& $(VENV)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_PACKAGES) \
 			&& echo "$(PYTHON_PACKAGES)" > $(VENV)/installed; \
 	fi
+
+# Node 20 or later is only for checking the pages. Sortie builds without it.
+WEB := tools/web
+.PHONY: lint-web test-web web-vendor bench-web
+$(WEB)/node_modules: $(WEB)/package-lock.json
+	@command -v npm >/dev/null || $(MAKE) --no-print-directory build-packages BUILD_PACKAGES=npm
+	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules
+
+lint-web: $(WEB)/node_modules
+	cd $(WEB) && npx tsc && npx eslint . && npx prettier --log-level warn --check .
+
+# These drive target/debug/sortie, which `cargo test` leaves.
+test-web: test-packages $(WEB)/node_modules
+	cd $(WEB) && node --test --test-concurrency=2 --test-reporter=spec tests/*.test.js
+
+web-vendor: $(WEB)/node_modules
+	cd $(WEB) && node vendor/build.js
+
+bench-web: build test-packages $(WEB)/node_modules
+	cd $(WEB) && SORTIE=../../target/release/sortie node --test-reporter=spec tests/bench.js
 
 # Two runs that each send and hear 20,000 updates a second. RTI_JARS names a real RTI in place of the test double.
 .PHONY: bench-hla

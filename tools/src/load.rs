@@ -8,7 +8,7 @@ use sortie_behaviors::interface::Setting;
 use sortie_behaviors::roles::DoctrineError;
 use sortie_federate::world;
 use sortie_ops_orders::{Mistake, Problem, Problems, Reading, Scenario};
-use sortie_terrain::{Atlas, LatLon, Offset, Terrain};
+use sortie_terrain::{Atlas, Bounds, LatLon, Offset, Terrain};
 
 use crate::failure::Failure;
 
@@ -25,6 +25,10 @@ pub struct TerrainChoice {
 }
 
 impl TerrainChoice {
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.terrain
+    }
+
     pub fn is_named_for(&self, reading: &Reading) -> bool {
         !self.terrain.is_empty() || !reading.scenario.terrain.paths.is_empty()
     }
@@ -78,8 +82,24 @@ impl Stage {
     }
 
     pub fn load_around(&mut self, places: &[LatLon]) -> Result<(), Failure> {
+        self.load(|atlas| atlas.load_around(places, AROUND_M))
+    }
+
+    pub fn load_within(&mut self, area: Bounds) -> Result<(), Failure> {
+        self.load(|atlas| atlas.load_within(&[area]))
+    }
+
+    /// The box around the terrain's files, loaded or not.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.atlas.as_ref().map_or_else(|| self.setting.terrain.bounds(), Atlas::bounds)
+    }
+
+    fn load(
+        &mut self,
+        tiles: impl FnOnce(&mut Atlas) -> Result<bool, sortie_terrain::Error>,
+    ) -> Result<(), Failure> {
         if let Some(atlas) = &mut self.atlas
-            && atlas.load_around(places, AROUND_M).map_err(Failure::bad_input)?
+            && tiles(atlas).map_err(Failure::bad_input)?
         {
             self.setting.terrain = atlas.terrain();
         }

@@ -7,14 +7,18 @@ mod c2sim;
 mod check;
 mod convert;
 mod dis;
+mod edit;
 mod experience;
 mod failure;
 mod hla;
 mod load;
 mod plan;
+mod review;
 mod run;
+mod send;
 mod solve;
 mod terrain;
+mod web;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -43,6 +47,10 @@ enum Command {
     Demo(run::Demo),
     /// Run an exercise
     Run(run::Run),
+    /// Draw a scenario and its orders on a map, in a browser
+    Edit(edit::Args),
+    /// Task a running federate, and print the unit's answer
+    Send(send::Args),
     /// Print each commander's backbrief, without flying
     Plan(plan::Args),
     /// Watch, record, read and play back DIS traffic
@@ -74,6 +82,8 @@ impl Command {
         match self {
             Command::Demo(demo) => demo.run(),
             Command::Run(run) => run.run(),
+            Command::Edit(args) => edit::run(args),
+            Command::Send(args) => send::run(&args),
             Command::Plan(args) => plan::run(&args),
             Command::Doctrine => Ok(io::stdout().write_all(Doctrine::BUILT_IN.as_bytes())?),
             Command::Dis(command) => command.run(),

@@ -17,6 +17,7 @@ pub use commander::{Doctrine, DoctrineError, Estimate, Finding, level_spots};
 pub use crew::Crew;
 pub use fighter::patrol_agl_m;
 pub use ground::predict;
-pub use headquarters::Headquarters;
+pub use headquarters::{Headquarters, OrderStage, Standing};
+pub use mission::Backbrief;
 pub use pads::{Booking, PadControl, PadState};
 pub use survey::{Appraisal, CATAPULT_MPS2, Scheme, launch_sites};

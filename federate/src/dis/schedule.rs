@@ -26,6 +26,13 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// The operator's word, which stands until the manager's next.
+    pub fn freeze(&mut self, frozen: bool) {
+        if self.phase != Phase::Terminated {
+            self.phase = if frozen { Phase::Frozen } else { Phase::Running };
+        }
+    }
+
     /// Takes on a request to start or stop the whole simulation, and says whether this was one.
     pub fn handle(&mut self, request: &Request, now: Timestamp) -> bool {
         let (at, phase) = match request.ask {

@@ -42,6 +42,10 @@ pub enum What {
         frago: String,
         order: String,
     },
+    CeaseFire {
+        unit: String,
+        lifted: bool,
+    },
     /// The umpire, or an exercise's manager, has stepped in.
     Umpire {
         action: &'static str,

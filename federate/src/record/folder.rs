@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Event, Summary};
 use crate::dis::{Capture, Rotation};
 
-const FILES: [&str; 3] = ["events.jsonl", "summary.json", "traffic.pcap"];
+const FILES: [&str; 4] = ["events.jsonl", "summary.json", "traffic.pcap", Folder::REVIEW];
 
 pub struct Folder {
     path: PathBuf,
@@ -17,6 +17,9 @@ pub struct Folder {
 }
 
 impl Folder {
+    /// The after-action review, which whoever runs the world writes.
+    pub const REVIEW: &str = "report.html";
+
     /// Fails with `AlreadyExists` where there is an earlier run, or any part of one.
     pub fn create(path: &Path, seed: u64, with_capture: bool) -> io::Result<Self> {
         if FILES.iter().any(|name| path.join(name).symlink_metadata().is_ok()) {

@@ -23,6 +23,7 @@ mod staff;
 mod troops;
 mod umpire;
 mod view;
+mod watch;
 mod weapons;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -39,6 +40,7 @@ use sortie_terrain::{Geoid, LatLon, Terrain};
 
 pub use body::Body;
 pub use troops::{Carrier, Ride};
+pub use view::{Figure, TARGET_M};
 
 use crate::dis::Address;
 use crate::record::{Cause, Event, Summary, What};

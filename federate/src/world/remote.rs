@@ -21,6 +21,12 @@ struct Remote {
     fired_s: f64,
 }
 
+impl Remote {
+    fn marking(&self) -> &[u8] {
+        self.update.marking.split(|&byte| byte == 0).next().unwrap_or_default().trim_ascii()
+    }
+}
+
 /// An entity keeps its slot until it leaves.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Remotes {
@@ -44,11 +50,12 @@ impl Remotes {
         if let Some(&[site, application, entity]) = numbers.as_deref() {
             return Some(EntityId { site, application, entity });
         }
-        let is_marked = |update: &&EntityUpdate| {
-            let marking = update.marking.split(|&byte| byte == 0).next().unwrap_or_default();
-            marking.trim_ascii().eq_ignore_ascii_case(name.as_bytes())
-        };
-        self.slots.iter().flatten().map(|remote| &remote.update).find(is_marked).map(|update| update.id)
+        let is_marked = |remote: &&Remote| remote.marking().eq_ignore_ascii_case(name.as_bytes());
+        self.slots.iter().flatten().find(is_marked).map(|remote| remote.update.id)
+    }
+
+    pub fn marking(&self, id: EntityId) -> &[u8] {
+        self.slot(id).and_then(|slot| self.slots[slot as usize].as_ref()).map_or(&[], Remote::marking)
     }
 
     pub fn attitude_rad(&self, id: EntityId, now_s: f64) -> Option<[f32; 3]> {

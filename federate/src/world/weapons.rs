@@ -25,6 +25,8 @@ pub struct Arms {
     pub rounds: Vec<u16>,
     /// The stock of a platform that keeps a pad.
     pub(super) turnrounds: u16,
+    /// The operator has called a cease fire.
+    pub is_safe: bool,
     pub(super) missiles_fired: u32,
     pub(super) missiles_flying: u8,
     pub(super) fired_s: f64,
@@ -41,6 +43,7 @@ impl Arms {
         Self {
             rounds,
             turnrounds: platform.pad.map_or(0, |pad| pad.turnrounds),
+            is_safe: false,
             missiles_fired: 0,
             missiles_flying: 0,
             fired_s: f64::MIN,
@@ -73,7 +76,7 @@ impl World {
     pub(super) fn work_weapons(&mut self, at: usize, setting: &Setting) {
         let (now_s, controls, view) = (self.now_s(), self.seats[at].controls, self.view(setting));
         let body = &self.bodies[at];
-        let aimed = controls.aim.and_then(|aim| {
+        let aimed = controls.aim.filter(|_| !body.arms.is_safe).and_then(|aim| {
             let load = *setting.catalogue[body.platform].loads.get(usize::from(aim.load))?;
             Some((aim, load, view.find(entity_id(aim.target))?))
         });

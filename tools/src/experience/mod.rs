@@ -15,7 +15,7 @@ pub struct Args {
     file: PathBuf,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Memory {
     /// What earlier runs have taught the crews. A run adds to it, and makes it if need be [default: none]
     #[arg(long, value_name = "FILE")]

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::Receiver;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,12 +14,15 @@ use sortie_federate::dis::{Encoder, Phase};
 use sortie_federate::record::{Folder, What};
 use sortie_federate::world::{TICK_S, TICKS_PER_S, World};
 
+use super::console::{Call, Operator};
 use super::live::Live;
 use super::pace::{NAP, Pace};
 use super::tape::{Tape, unwritable};
 use crate::c2sim::Connection;
+use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::load::Stage;
+use crate::review::Review;
 
 /// Even a fighter stays on the loaded terrain for this long.
 const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
@@ -26,8 +30,11 @@ const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
 const SHOW_INTERVAL: Duration = Duration::from_millis(500);
 /// Flat out, other simulators' clocks are taken to be this much slower.
 const FASTEST: f64 = 1000.0;
+/// However many wait, so that the console cannot starve the tick.
+const CALLS_A_TURN: usize = 4;
 
 pub struct Exercise {
+    pub name: String,
     pub world: World,
     pub stage: Stage,
     pub folder: Folder,
@@ -36,6 +43,13 @@ pub struct Exercise {
     pub c2sim: Option<Connection>,
     pub pace: Pace,
     pub duration_s: Option<f64>,
+    pub review: Review,
+    pub memory: Memory,
+    /// From the console, if there is one.
+    pub calls: Option<Receiver<Call>>,
+    pub operator: Operator,
+    pub is_frozen: bool,
+    pub interrupted: Arc<AtomicBool>,
 }
 
 /// From now on Ctrl-C and its likes only raise this flag.
@@ -50,15 +64,32 @@ pub fn watch_for_interrupts() -> io::Result<Arc<AtomicBool>> {
 }
 
 impl Exercise {
-    pub fn run(&mut self, interrupted: &AtomicBool) -> Result<(), Failure> {
+    /// Runs it to its end, and says what came of it.
+    pub fn conduct(mut self, began: Instant) -> Result<(), Failure> {
+        let ending = self.run();
+        ending.and(self.finish(began)).and(self.memory.keep(&self.folder.summary.lessons))?;
+        Ok(super::tell(&self.folder.summary, self.folder.path())?)
+    }
+
+    pub fn set_speed(&mut self, speed: f64) {
+        (self.pace.speed, self.world.speed) = (speed, speed.min(FASTEST));
+        self.pace.restart(self.world.now_s());
+    }
+
+    fn run(&mut self) -> Result<(), Failure> {
         let (progress, mut shown) = (self.progress_bar(), Instant::now());
-        let (mut ticks, mut frozen) = (0_u64, false);
-        self.world.speed = self.pace.speed.min(FASTEST);
+        let mut ticks = 0_u64;
         self.publish()?;
-        self.pace.restart(0.0);
-        while !interrupted.load(Ordering::Relaxed)
+        self.review.watch(&self.world, &self.stage.setting);
+        self.set_speed(self.pace.speed);
+        while !self.interrupted.load(Ordering::Relaxed)
+            && !self.operator.has_stopped
             && self.duration_s.is_none_or(|end_s| self.world.now_s() < end_s - TICK_S / 2.0)
         {
+            for _ in 0..CALLS_A_TURN {
+                let Some(Ok(call)) = self.calls.as_ref().map(Receiver::try_recv) else { break };
+                call(self);
+            }
             self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.receive(&mut self.world, &mut self.stage))?;
             let phase = match &mut self.live {
                 Some(live) => {
@@ -72,7 +103,8 @@ impl Exercise {
             if phase == Phase::Terminated {
                 break;
             }
-            let has_changed = std::mem::replace(&mut frozen, phase == Phase::Frozen) != frozen;
+            let frozen = phase == Phase::Frozen;
+            let has_changed = std::mem::replace(&mut self.is_frozen, frozen) != frozen;
             if has_changed {
                 self.world.record(None, if frozen { What::Frozen } else { What::Resumed });
                 self.pace.restart(self.world.now_s());
@@ -86,6 +118,9 @@ impl Exercise {
             if wait.is_none() {
                 self.world.step(&self.stage.setting);
                 ticks += 1;
+                if ticks.is_multiple_of(TICKS_PER_S) {
+                    self.review.watch(&self.world, &self.stage.setting);
+                }
                 if ticks.is_multiple_of(TICKS_BETWEEN_LOADS) {
                     self.stage.load_around(&self.world.places_on_the_move().collect::<Vec<_>>())?;
                 }
@@ -134,6 +169,10 @@ impl Exercise {
                 }
                 _ => {}
             }
+            self.review.note(&event);
+            if self.calls.is_some() {
+                self.operator.tell(event);
+            }
         }
         Ok(())
     }
@@ -158,7 +197,8 @@ impl Exercise {
     }
 
     /// However the run has ended, our entities leave the exercise and the folder is made whole.
-    pub fn finish(&mut self, began: Instant) -> Result<(), Failure> {
+    fn finish(&mut self, began: Instant) -> Result<(), Failure> {
+        self.review.close(&self.world, &self.stage.setting);
         self.world.leave();
         let mut ending = self.publish().and(self.log(&ProgressBar::hidden()));
         let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
@@ -170,7 +210,9 @@ impl Exercise {
         if self.pace.slipped_s > 0.0 {
             tracing::warn!("simulated time fell {:.1} s behind the wall clock in all", self.pace.slipped_s);
         }
-        let finished = self.folder.finish(began.elapsed().as_secs_f64());
+        let review = self.review.html(&self.name, &self.folder.summary, &self.stage.setting);
+        let reviewed = std::fs::write(self.folder.path().join(Folder::REVIEW), review);
+        let finished = self.folder.finish(began.elapsed().as_secs_f64()).and(reviewed);
         ending.and(finished.map_err(|error| unwritable(&self.folder, &error)))
     }
 }

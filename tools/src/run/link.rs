@@ -2,7 +2,7 @@
 
 use std::thread;
 
-use sortie_federate::dis::{self, Inbox, Request};
+use sortie_federate::dis::{self, Counters, Inbox, Request};
 use sortie_federate::hla;
 use sortie_federate::traffic::Traffic;
 
@@ -21,6 +21,9 @@ pub trait Link {
     /// Called at every turn of the loop, even with no traffic. The traffic is on the tape already.
     fn publish(&mut self, traffic: &[Traffic], tape: &mut Tape);
 
+    /// Its kind, and its counts so far.
+    fn health(&self) -> (&'static str, Counters);
+
     /// Says what is still to be said, and logs its counts.
     fn close(&mut self, tape: &mut Tape) -> Result<(), Failure>;
 }
@@ -37,6 +40,10 @@ impl Link for dis::Link {
     fn publish(&mut self, traffic: &[Traffic], tape: &mut Tape) {
         traffic.iter().for_each(|traffic| self.publish(traffic, tape.at, |_| ()));
         self.repeat_farewells(tape.at, |datagram| tape.sent(datagram));
+    }
+
+    fn health(&self) -> (&'static str, Counters) {
+        ("DIS", self.counters())
     }
 
     fn close(&mut self, tape: &mut Tape) -> Result<(), Failure> {
@@ -66,6 +73,10 @@ impl Link for Hla {
 
     fn publish(&mut self, traffic: &[Traffic], tape: &mut Tape) {
         self.link.publish(traffic, tape.at);
+    }
+
+    fn health(&self) -> (&'static str, Counters) {
+        ("HLA", self.link.counters())
     }
 
     fn close(&mut self, _: &mut Tape) -> Result<(), Failure> {

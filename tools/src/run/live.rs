@@ -18,21 +18,24 @@ use crate::failure::Failure;
 use crate::load::{Stage, footprint};
 
 const ORDERS_REMEMBERED: usize = 64;
+const NOTICES_REMEMBERED: usize = 5;
 
 pub struct Live {
     pub links: Vec<Box<dyn Link>>,
     overlap: Overlap,
-    schedule: Schedule,
+    pub schedule: Schedule,
     /// Orders that arrive are read against this.
-    reading: Reading,
+    pub reading: Reading,
+    /// The links' latest warnings, the newest first.
+    pub notices: VecDeque<String>,
     /// An order that is sent again gets the same answer, and is not carried out twice.
     answered: VecDeque<(Request, Result<(), String>)>,
 }
 
 impl Live {
     pub fn new(links: Vec<Box<dyn Link>>, reading: Reading) -> Self {
-        let (overlap, schedule, answered) = Default::default();
-        Self { links, overlap, schedule, reading, answered }
+        let (overlap, schedule, answered, notices) = Default::default();
+        Self { links, overlap, schedule, reading, notices, answered }
     }
 
     /// Hands the world what has arrived, and says whether it is to run.
@@ -45,7 +48,11 @@ impl Live {
         let now = Timestamp::now();
         for link in 0..self.links.len() {
             let mut inbox = self.links[link].drain(tape)?;
-            inbox.notices.iter().for_each(|notice| tracing::warn!("{notice}"));
+            for notice in &inbox.notices {
+                tracing::warn!("{notice}");
+                self.notices.push_front(notice.to_string());
+                self.notices.truncate(NOTICES_REMEMBERED);
+            }
             for comment in inbox.comments {
                 tracing::info!("comment from {}: {}", comment.from, comment.text);
                 world.record(None, What::Comment { from: comment.from.to_string(), text: comment.text });

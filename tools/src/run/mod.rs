@@ -1,5 +1,6 @@
 //! `sortie run` and `sortie demo`: the edge at which a world meets the clock, the network and the disk.
 
+mod console;
 mod exercise;
 mod link;
 mod live;
@@ -25,6 +26,9 @@ use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::hla::HlaOptions;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
+use crate::review::Review;
+use crate::web::Socket;
+pub use console::{Line, routes as console_routes};
 use exercise::Exercise;
 pub use exercise::watch_for_interrupts;
 use link::{Hla, Link};
@@ -60,21 +64,21 @@ pub struct Demo {
 }
 
 #[derive(Args)]
-struct Options {
+pub struct Options {
     /// One more order or frago; repeats
     #[arg(long, value_name = "FILE")]
-    order: Vec<PathBuf>,
+    pub order: Vec<PathBuf>,
     #[command(flatten)]
-    terrain: TerrainChoice,
+    pub terrain: TerrainChoice,
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// [default: every core that the process was given]
     #[arg(long, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// A limit without a link, and the exact length with one [default: until every order has ended; with a link, until stopped]
+    /// A limit without a link, and the exact length with one [default: until every order has ended; with a link or --web, until stopped]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     duration: Option<f64>,
-    /// Times real time, or max [default: 1 with a link, otherwise max]
+    /// Times real time, or max [default: 1 with a link or --web, otherwise max]
     #[arg(long, value_name = "FACTOR|max", value_parser = speed)]
     speed: Option<f64>,
     /// The run's folder, which must not hold an earlier run [default: a new one under runs/]
@@ -83,6 +87,9 @@ struct Options {
     /// Write no traffic.pcap
     #[arg(long)]
     no_capture: bool,
+    /// Serve the console and its API here
+    #[arg(long, value_name = "HOST:PORT")]
+    pub web: Option<String>,
     #[command(flatten)]
     memory: Memory,
     #[command(flatten)]
@@ -93,7 +100,7 @@ struct Options {
     c2sim: C2simOptions,
 }
 
-fn duration(text: &str) -> Result<f64, String> {
+pub fn duration(text: &str) -> Result<f64, String> {
     quantity::seconds(text).map_err(|mistake| format!("{}; {}", mistake.cause, mistake.cure))
 }
 
@@ -122,10 +129,29 @@ impl Demo {
 
 impl Options {
     fn run(&self, reading: Reading, name: &Path, began: Instant) -> Result<(), Failure> {
-        const MOST_THREADS: usize = 1024;
         reading.check_runnable()?;
+        self.start_threads()?;
+        let (socket, line) = (self.web.as_deref().map(Socket::bind).transpose()?, Line::default());
+        let exercise = self.prepare(reading, name, Path::new("runs"), socket.as_ref().map(|_| &line))?;
+        socket.iter().for_each(|socket| tracing::info!("the console is at {}", socket.url()));
+        let _server = socket.map(|socket| socket.serve(console_routes(line, "/"))).transpose()?;
+        exercise.conduct(began)
+    }
+
+    pub fn start_threads(&self) -> Result<(), Failure> {
+        const MOST_THREADS: usize = 1024;
         let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)?;
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)
+    }
+
+    /// Without `--out`, its folder is a new one in `runs`. A console reaches it by `line`.
+    pub fn prepare(
+        &self,
+        reading: Reading,
+        name: &Path,
+        runs: &Path,
+        line: Option<&Line>,
+    ) -> Result<Exercise, Failure> {
         let scenario = &reading.scenario;
         let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
         stage.setting.experience = self.memory.open()?.into();
@@ -134,15 +160,18 @@ impl Options {
         }
         let us = self.dis.participant(name, scenario.agreement, &self.hla);
         let links = self.links(&us, &stage)?;
-        let is_live = !links.is_empty() || self.c2sim.has_broker();
-        if is_live && scenario.start.is_none() {
+        let is_linked = !links.is_empty() || self.c2sim.has_broker();
+        let is_live = is_linked || line.is_some();
+        if is_linked && scenario.start.is_none() {
             stage.setting.start = Timestamp::now();
         }
         let c2sim = self.c2sim.open(&reading, &stage)?;
         let interrupted = watch_for_interrupts()?;
-        let folder = self.folder(name)?;
+        let folder = self.folder(name, runs)?;
         let speed = self.speed.unwrap_or(if is_live { 1.0 } else { f64::INFINITY });
-        let mut exercise = Exercise {
+        Ok(Exercise {
+            name: scenario.name.clone(),
+            review: Review::new(scenario.hostility.clone()),
             world: World::new(scenario, &stage.setting, self.seed, us.address),
             encoder: Encoder::new(us.exercise, us.version),
             live: is_live.then(|| Live::new(links, reading)),
@@ -151,10 +180,12 @@ impl Options {
             c2sim,
             stage,
             folder,
-        };
-        let ending = exercise.run(&interrupted);
-        ending.and(exercise.finish(began)).and(self.memory.keep(&exercise.folder.summary.lessons))?;
-        Ok(tell(&exercise.folder.summary, exercise.folder.path())?)
+            memory: self.memory.clone(),
+            calls: line.map(Line::connect),
+            operator: Default::default(),
+            is_frozen: false,
+            interrupted,
+        })
     }
 
     /// Opens each link that was asked for.
@@ -171,7 +202,7 @@ impl Options {
         Ok(links)
     }
 
-    fn folder(&self, scenario: &Path) -> Result<Folder, Failure> {
+    fn folder(&self, scenario: &Path, runs: &Path) -> Result<Folder, Failure> {
         let create = |path: &Path| Folder::create(path, self.seed, !self.no_capture);
         let refusal = |path: &Path, error: io::Error| {
             let is_used = error.kind() == io::ErrorKind::AlreadyExists && path.is_dir();
@@ -185,7 +216,7 @@ impl Options {
         if let Some(path) = &self.out {
             return create(path).map_err(|error| refusal(path, error));
         }
-        let (runs, stem) = (Path::new("runs"), scenario.file_stem().unwrap_or_default().to_string_lossy());
+        let stem = scenario.file_stem().unwrap_or_default().to_string_lossy();
         std::fs::create_dir_all(runs).map_err(|error| refusal(runs, error))?;
         for number in 1_u64.. {
             let path = runs.join(format!("{stem}-{number}"));

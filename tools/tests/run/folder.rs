@@ -78,7 +78,7 @@ fn a_run_never_overwrites_an_earlier_one() {
 
     for folder in ["runs/scenario-1", "runs/scenario-2"] {
         assert!(succeed(&mut desk.sortie("run scenario.xml --no-capture")).trim_end().ends_with(folder));
-        assert_eq!(desk.path().join(folder).read_dir().unwrap().count(), 2);
+        assert_eq!(desk.path().join(folder).read_dir().unwrap().count(), 3);
     }
 }
 

@@ -1,7 +1,10 @@
 //! How far a unit has got with its order, for those who report on it.
 
+use sortie_terrain::LatLon;
+
 use super::Crew;
 use crate::interface::Outcome;
+use crate::roles::mission::Activity;
 
 /// Tasks are given by their places in the order.
 pub struct Progress<'a> {
@@ -13,6 +16,16 @@ pub struct Progress<'a> {
 }
 
 impl Crew {
+    /// The routes that are left in its plan.
+    pub fn routes(&self) -> impl Iterator<Item = &[LatLon]> {
+        self.plan().into_iter().flat_map(|(briefing, step)| {
+            briefing.steps[step..].iter().filter_map(|step| match step.activity {
+                Activity::Travel(route) => Some(&briefing.chart.routes[route].points[..]),
+                _ => None,
+            })
+        })
+    }
+
     /// `None` unless it leads its unit under an order.
     pub fn progress(&self) -> Option<Progress<'_>> {
         let (briefing, step) = self.plan().filter(|_| self.leads() && self.solo.is_none())?;

@@ -34,7 +34,7 @@ pub(super) struct Assignment {
     pub supports: Option<usize>,
     /// It cannot be issued yet.
     pub is_waiting: bool,
-    approved: bool,
+    pub approved: bool,
     /// The operator has been given a backbrief, and has not yet ruled on it.
     is_briefed: bool,
     start_s: f64,

@@ -10,6 +10,7 @@ mod escorts;
 mod flights;
 mod intelligence;
 mod sequence;
+mod standing;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -24,6 +25,7 @@ use crate::interface::{Body, Message, Outbox};
 use assignment::Assignment;
 use battalion::Battalion;
 use intelligence::Intelligence;
+pub use standing::{OrderStage, Standing};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Headquarters {
