@@ -85,7 +85,7 @@ test("a survey takes each point on the map for a target", async (t) => {
   await type(page, "Point", "36.68,-84.31", /^DELTA/);
   await press(page, "Survey");
   await flyToTheEnd(page, editor);
-  assert.match(desk.read("runs/scenario-1/events.jsonl"), /"bid","target":"DELTA"/);
+  assert.match(desk.read("runs/scenario-1/events.jsonl"), /They serve 2 of the 2 targets/);
 });
 
 test("mistakes show where they are, and dragging, renaming and undoing reach the file", async (t) => {
