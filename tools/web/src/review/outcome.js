@@ -98,7 +98,9 @@ export function plans({ run, events }, seek) {
       "div",
       { class: "card" },
       h("h3", {}, `${plan.order} to ${plan.unit}`),
-      since < Infinity ? table(["Step", "Planned", "Begun"], rows) : h("p", {}, "The unit never set out."),
+      since < Infinity
+        ? rows.length > 0 && table(["Step", "Planned", "Begun"], rows)
+        : h("p", {}, "The unit never set out."),
       changes.map((it) =>
         h(
           "p",
@@ -109,7 +111,7 @@ export function plans({ run, events }, seek) {
           it.retracted.length > 0 && `Dropped: ${it.retracted.join("; ")}.`,
         ),
       ),
-      h("details", {}, h("summary", {}, "The backbrief"), backbrief(plan.text)),
+      h("details", { open: !rows.length }, h("summary", {}, "The backbrief"), backbrief(plan.text)),
     );
   });
   return h(
