@@ -7,7 +7,7 @@ use sortie_behaviors::interface::{Note, Outcome, Setting};
 use sortie_behaviors::reasoning::learning::Experience;
 use sortie_federate::record::{Event, Summary, UnitSummary, What};
 use sortie_federate::world::{TICKS_PER_S, World, setting};
-use sortie_ops_orders::{Action, Doctrine, Reading, Scenario};
+use sortie_ops_orders::{Action, Class, Doctrine, Reading, Scenario};
 use sortie_terrain::{LatLon, Terrain};
 
 use crate::checker::Checker;
@@ -20,6 +20,8 @@ pub enum When {
     At(f64),
     /// This many seconds after a team first begins a step whose words start so.
     Into(&'static str, f64),
+    /// Once this many helicopters have been destroyed.
+    Lost(usize),
 }
 
 #[derive(Clone)]
@@ -123,6 +125,18 @@ impl Mission {
                             When::Into(step, seconds) if operator.starts_with(step) => {
                                 *when = When::At(event.time + seconds)
                             }
+                            _ => {}
+                        }
+                    }
+                }
+                let body = event.entity.as_deref().and_then(|name| Some(world.entity(name)?.0));
+                if matches!(event.what, What::Destroyed { .. })
+                    && body.is_some_and(|it| it.class == Class::Helicopter)
+                {
+                    for (when, _) in &mut triggers {
+                        match *when {
+                            When::Lost(1) => *when = When::At(event.time),
+                            When::Lost(count) => *when = When::Lost(count - 1),
                             _ => {}
                         }
                     }

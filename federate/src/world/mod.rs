@@ -59,6 +59,11 @@ pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
 /// A smaller world is quicker on one thread.
 const PARALLEL_FROM: usize = 256;
 
+/// Even a pool of one thread costs two changes of thread for each piece of work.
+fn is_serial(entities: usize) -> bool {
+    entities < PARALLEL_FROM || rayon::current_num_threads() == 1
+}
+
 /// What the minds of this scenario know beforehand, and the ground that its world stands on.
 pub fn setting(scenario: &Scenario, terrain: Terrain, start: Timestamp) -> Result<Setting, DoctrineError> {
     let doctrine = scenario.doctrine.as_ref().map(|doctrine| Doctrine::parse(&doctrine.text)).transpose()?;
@@ -185,7 +190,9 @@ impl World {
 
     /// Where there must be terrain soon.
     pub fn places_on_the_move(&self) -> impl Iterator<Item = LatLon> {
-        self.bodies.iter().filter(|body| body.velocity.norm_squared() > 0.0).map(|body| body.at.place)
+        // Another simulator's ship can lie anywhere.
+        let may_move = |body: &&Body| body.velocity.norm_squared() > 0.0 || body.berth.is_some();
+        self.bodies.iter().filter(may_move).map(|body| body.at.place)
     }
 
     /// Every order has ended and its unit is at rest, or waits for a word that the script will not give.
@@ -239,7 +246,7 @@ impl World {
         let mut seats = std::mem::take(&mut self.seats);
         let view = self.view(setting);
         let think = |(at, seat): (usize, &mut Seat)| seat.think(at, &view);
-        if seats.len() < PARALLEL_FROM {
+        if is_serial(seats.len()) {
             seats.iter_mut().enumerate().for_each(think);
         } else {
             seats.par_iter_mut().enumerate().with_min_len(64).for_each(think);

@@ -6,7 +6,7 @@ use sortie_behaviors::interface::Setting;
 use sortie_ops_orders::{Class, Mobility};
 use sortie_terrain::{Offset, Scale, Terrain, right_of};
 
-use super::{Body, PARALLEL_FROM, TICK_S, World};
+use super::{Body, TICK_S, World, is_serial};
 use crate::record::{Cause, What};
 
 pub const GRAVITY_MPS2: f64 = 9.81;
@@ -38,7 +38,7 @@ impl World {
     pub(super) fn move_bodies(&mut self, setting: &Setting) {
         let (wind, now_s) = (setting.environment.wind(), self.now_s());
         let advance = |(at, body): (usize, &mut Body)| Some((at, body.advance(setting, wind, now_s)?));
-        let changes: Vec<_> = if self.bodies.len() < PARALLEL_FROM {
+        let changes: Vec<_> = if is_serial(self.bodies.len()) {
             self.bodies.iter_mut().enumerate().filter_map(advance).collect()
         } else {
             self.bodies.par_iter_mut().enumerate().with_min_len(256).filter_map(advance).collect()

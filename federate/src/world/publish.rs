@@ -7,7 +7,7 @@ use sortie_dis_pdu::{Algorithm, Motion, euler_angles};
 use sortie_ops_orders::{Agreement, Class};
 use sortie_terrain::{Geodetic, Geoid};
 
-use super::{Body, PARALLEL_FROM, TICK_S, World};
+use super::{Body, TICK_S, World, is_serial};
 use crate::record::What;
 use crate::traffic::{Appearance, EntityUpdate, Traffic};
 
@@ -167,7 +167,7 @@ impl World {
     pub(super) fn publish(&mut self) {
         let thresholds = self.thresholds();
         let update = |body: &mut Body| body.update(false, &thresholds);
-        if self.bodies.len() < PARALLEL_FROM {
+        if is_serial(self.bodies.len()) {
             self.output.traffic.extend(self.bodies.iter_mut().filter_map(update));
         } else {
             self.output.traffic.par_extend(self.bodies.par_iter_mut().with_min_len(256).filter_map(update));

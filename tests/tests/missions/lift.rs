@@ -144,20 +144,33 @@ fn a_lift_goes_on_from_where_it_was_saved() {
 
 #[test]
 fn fighters_destroy_four_aircraft_and_the_rest_reorganise_and_finish() {
-    let raid = arrivals("MIG", LatLon::new(39.97, 20.03), "MiG-21", 2);
-    // The paper's losses are certain here, whatever the fighters hit for themselves.
+    // The escort would not let it come to that, so it has no ammunition until then.
     let run = lift()
-        .on(When::Into("fly GOLD", 60.0), raid)
-        .on(When::Into("fly GOLD", 75.0), kill("HMLA", [1]))
-        .on(When::Into("fly GOLD", 80.0), kill("HMM", [1, 5, 10]))
+        .on(When::Into("fly GOLD", 0.0), Action::Disarm(members("HMLA", 4)))
+        .on(When::Into("fly GOLD", 0.0), arrivals("MIG", LatLon::new(39.97, 20.03), "MiG-23", 4))
+        .on(When::Lost(4), Action::Resupply(members("HMLA", 4)))
         .run();
-    assert_eq!((run.outcome(), run.unit("MIG").lost), (Outcome::Achieved, 2));
+    assert!(run.unit("HMM").lost + run.unit("HMLA").lost >= 4 && run.unit("MIG").lost >= 2);
+    assert_eq!(run.outcome(), Outcome::Achieved);
     let (landed, lost) = (standing(&run, "K CO", HAWK, 450.0), run.unit("K CO").lost);
-    assert!(lost >= 40 && landed + lost == 180);
+    assert!(lost > 0 && landed + lost == 180);
     assert_eq!(run.reason(), format!("{landed} of 180 troops landed, {lost} lost"));
     assert_eq!(aboard(&run), 16 - run.unit("HMM").lost - run.unit("HMLA").lost);
-    assert!(run.notes().any(|(_, who, note)| who == "HMM/2" && matches!(note, Note::TookCommand { .. })));
     run.repair("deals out their places again");
+}
+
+#[test]
+fn both_leaders_are_lost_and_their_successors_finish() {
+    let run = lift()
+        .on(When::Into("fly GOLD", 75.0), kill("HMLA", [1]))
+        .on(When::Into("fly GOLD", 80.0), kill("HMM", [1]))
+        .run();
+    for successor in ["HMM/2", "HMLA/2"] {
+        assert!(
+            run.notes().any(|(_, who, note)| who == successor && matches!(note, Note::TookCommand { .. }))
+        );
+    }
+    assert_eq!((run.outcome(), aboard(&run)), (Outcome::Achieved, 14));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use sortie_ops_orders::{FlightMode, Order, Talk, Task};
 
 use crate::interface::{Body, Contact, Message, Outbox};
 use crate::roles::commander::Post;
-use crate::roles::mission::{Activity, Briefing, Call, Course, Goal, Leg, Route, Says, part_id};
+use crate::roles::mission::{Activity, Briefing, Call, Course, Goal, Leg, Route, Says, Zone, part_id};
 use crate::roles::passage::length_m;
 use crate::roles::pilot::formation_m;
 
@@ -153,9 +153,13 @@ fn request(escort: &str, under_way: Option<(&Briefing, usize)>, post: &Post) -> 
     };
     let goal = briefing.goals.get(step.goal).filter(|goal| is_its(goal));
     let zone = goal.and_then(|goal| chart.zones.iter().find(|zone| zone.goal == goal.name));
+    let is_near = |zone: &Zone| match zone.threats.is_empty() {
+        true => left_m < RUN_IN_M,
+        false => left_m < RUN_IN_M / 5.0 || post.own.distance_m(zone.centre) < 2.0 * RUN_IN_M,
+    };
     let is_leaving = step.goal.checked_sub(1).and_then(|last| briefing.goals.get(last)).is_some_and(is_its);
     match (zone.filter(|_| !step.before.grounded), route) {
-        (Some(zone), Some(route)) if left_m > if zone.threats.is_empty() { RUN_IN_M } else { 500.0 } => {
+        (Some(zone), Some(route)) if !is_near(zone) => {
             return fly(route, false);
         }
         (Some(zone), _) => {
