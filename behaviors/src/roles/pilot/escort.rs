@@ -17,6 +17,7 @@ use crate::roles::situation::Situation;
 const GAP_M: f64 = 350.0;
 const LANE_M: f64 = 150.0;
 const ON_STATION_M: f64 = 200.0;
+const EARLY_CLIMB_M: f64 = 100.0;
 /// It circles the link-up, which burns less than a hover, until the transports are due in this time.
 const DUE_S: f64 = 75.0;
 const ORBIT_M: f64 = 750.0;
@@ -171,7 +172,16 @@ pub fn keep_station(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
         Some(own_m) => {
             let ahead = s.own.offset_to(in_lane(own_m + 60.0 + 4.0 * s.own.velocity.norm()));
             let far = s.own.moved(ahead.try_normalize(1e-6).unwrap_or(s.own.heading) * 3000.0);
-            beliefs.head_for(s, far, (fix.speed_mps + (station_m - own_m) / 7.0).clamp(0.0, top_mps), height);
+            let speed_mps = (fix.speed_mps + (station_m - own_m) / 7.0).clamp(0.0, top_mps);
+            // It meets a slope at another time than the transports, so it climbs early instead of slowing down.
+            let gradient = 0.6 * s.platform.mobility.climb_mps / speed_mps.max(fix.speed_mps);
+            let rises = (1..=6).map(|step| 200.0 * f64::from(step)).filter_map(|ahead_m| {
+                let ground_msl_m =
+                    s.setting.terrain.height_msl_m(fix.way.place_at(own_m + ahead_m, lanes * LANE_M))?;
+                Some(ground_msl_m - s.own.ground_msl_m - gradient * ahead_m)
+            });
+            let early_m = rises.fold(0.0, f64::max).min(EARLY_CLIMB_M);
+            beliefs.head_for(s, far, speed_mps, Height::Agl(height_agl_m(course.mode) + early_m));
         }
         None => _ = beliefs.head_for(s, station, top_mps, height),
     }
