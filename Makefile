@@ -10,7 +10,9 @@ PYTHON_FILES = $(shell find . \( -name target -o -name node_modules -o -name '.?
 
 .PHONY: demo build test lint build-packages test-packages rust-tools venv
 .PHONY: bench-dis fuzz fuzz-packages
-.NOTPARALLEL:
+.PHONY: test-build test-rust lint-rust lint-others
+# Cargo counts the cores for itself.
+unexport MAKEFLAGS
 
 demo: build
 	cargo run --release --locked --quiet -p sortie -- demo
@@ -18,18 +20,30 @@ demo: build
 build: build-packages
 	cargo build --release --locked -p sortie
 
-test: lint
-	cargo test --workspace --locked
-	$(MAKE) --no-print-directory test-web
+# The tools are installed while Rust compiles, and the pages are tested beside it.
+test: build-packages
+	$(MAKE) --no-print-directory -j2 test-build lint-others
+	$(MAKE) --no-print-directory -j2 test-rust test-web
+
+test-build: lint-rust
+	cargo test --workspace --locked --no-run
+
+# Many tests wait on real time, so more run at once than there are cores.
+test-rust:
+	RUST_TEST_THREADS=$$(($$(nproc) + 1)) cargo test --workspace --locked
+
+lint: lint-rust lint-others
 
 # Outside the workspace: clippy needs no libFuzzer built, and leaves out dis-pdu/bench, whose peer takes minutes.
-lint: test-packages rust-tools venv lint-web
+lint-rust: build-packages rust-tools
 	cargo fmt --all --check
 	cargo fmt --manifest-path fuzz/Cargo.toml --check
 	cargo fmt --manifest-path dis-pdu/bench/Cargo.toml --check
 	cargo clippy --workspace --all-targets --locked -- -D warnings
 	CUSTOM_LIBFUZZER_PATH=unused/libfuzzer.a \
 		cargo clippy --manifest-path fuzz/Cargo.toml --target-dir target --locked -- -D warnings
+
+lint-others: test-packages venv lint-web
 	javac -Xlint:all -Werror -d target/java federate/bridge/*.java tests/rti/*.java
 	$(if $(PYTHON_FILES),$(VENV)/bin/ruff check $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),$(VENV)/bin/mypy --ignore-missing-imports $(PYTHON_FILES))
@@ -71,7 +85,7 @@ rust-tools:
 		|| { echo "Installing rustfmt and clippy with rustup"; rustup component add rustfmt clippy; }
 
 # The tests run $(VENV)/bin/python. The file `installed` says what is in it.
-venv:
+venv: test-packages
 	@if [ "$$(cat $(VENV)/installed 2>/dev/null)" != "$(PYTHON_PACKAGES)" ]; then \
 		echo "Installing Python packages into $(VENV): $(PYTHON_PACKAGES)"; \
 		PATH="/usr/bin:$$PATH" python3 -m venv $(VENV) \
@@ -82,7 +96,7 @@ venv:
 # Node 20 or later is only for checking the pages. Sortie builds without it.
 WEB := tools/web
 .PHONY: lint-web test-web web-vendor bench-web
-$(WEB)/node_modules: $(WEB)/package-lock.json
+$(WEB)/node_modules: $(WEB)/package-lock.json | test-packages
 	@command -v npm >/dev/null || $(MAKE) --no-print-directory build-packages BUILD_PACKAGES=npm
 	cd $(WEB) && npm ci --ignore-scripts --no-audit --no-fund && touch node_modules
 

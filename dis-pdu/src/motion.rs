@@ -114,10 +114,20 @@ impl Motion {
 
     /// The same motion, as it would be reported that much later.
     pub fn after(&self, seconds: f64) -> Self {
-        let velocity = sum([(1.0, widen(self.velocity_mps)), (seconds, self.velocity_rate())]);
+        let mut rate = self.velocity_rate();
+        let mut velocity = sum([(1.0, widen(self.velocity_mps)), (seconds, rate)]);
+        let mut acceleration = widen(self.acceleration_mps2);
+        if self.algorithm.is_along_body_axes() {
+            // The track turns with the spin even where the body's axes do not.
+            if !self.algorithm.rotates() {
+                [velocity, rate] = [velocity, rate].map(|vector| self.turn(seconds).applied_to(vector));
+            }
+            acceleration = sum([(1.0, rate), (1.0, cross(widen(self.spin_radps), velocity))]);
+        }
         Self {
             location_m: self.location_after(seconds),
             velocity_mps: velocity.map(|axis| axis as f32),
+            acceleration_mps2: acceleration.map(|axis| axis as f32),
             attitude_rad: self.attitude_after(seconds),
             ..*self
         }
