@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 SECONDS = 30
-UNITS = 165
+UNITS = 200
 VEHICLES_EACH = 10
 
 

@@ -107,7 +107,7 @@ impl World {
         }
     }
 
-    /// A helicopter is never put down on another.
+    /// A helicopter is never put down on another, or in its way.
     fn relocate(&mut self, at: usize, place: LatLon, revived: bool, setting: &Setting) {
         let is_clear = |spot: &LatLon| {
             let others = self
@@ -116,7 +116,9 @@ impl World {
                 .enumerate()
                 .filter(|&(other, body)| other != at && body.class.flies() && body.is_alive());
             self.bodies[at].class != Class::Helicopter
-                || others.into_iter().all(|(_, body)| body.at.place.distance_m(*spot) > 30.0)
+                || others
+                    .into_iter()
+                    .all(|(_, body)| body.at.place.distance_m(*spot) > 40.0 + 5.0 * body.velocity.norm())
         };
         let place = place.places_within(400.0, 40.0).find(is_clear).unwrap_or(place);
         self.give_up_seat(at);

@@ -452,5 +452,9 @@ fn a_battalion_of_three_packages_takes_turns() {
 #[test]
 fn lifts_with_random_faults_end_well() {
     let theatres = theatres();
-    (1..=21).into_par_iter().for_each(|seed| drop(sortie(seed, Kind::Lift, &theatres).mission.run()));
+    (1..=20)
+        .chain([154])
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .for_each(|seed| drop(sortie(seed, Kind::Lift, &theatres).mission.run()));
 }
