@@ -52,12 +52,25 @@ impl Reader<'_> {
             if to.split("; ").any(|transports| transports == name) {
                 let cure = "give the order to the transports alone, and name the troops and the escort here";
                 self.log.add(&item.spot, format!("{name} has this order, so it flies the troops"), cure);
+            } else if self.are_enemies(to, &name) {
+                self.log.add(
+                    &item.spot,
+                    format!("{name} is the enemy of {to}"),
+                    "name a unit of its own side",
+                );
             } else if names.contains(&name) {
                 self.log.add(&item.spot, format!("{name} is named twice"), "remove one");
             }
             names.push(name);
         }
         names
+    }
+
+    fn are_enemies(&self, to: &str, name: &str) -> bool {
+        let scenario = &self.reading.scenario;
+        let force = |name: &str| scenario.units.iter().find(|unit| unit.name == name).map(|unit| unit.force);
+        let forces = to.split("; ").find_map(force).zip(force(name));
+        forces.is_some_and(|(one, other)| scenario.hostility.between(one, other))
     }
 
     /// Gives each unit that is aboard another its carrier's name and place.
@@ -102,7 +115,7 @@ fn misfit(riders: &[&Platform], carriers: Option<Vec<&Platform>>, load: &mut usi
     let carriers = carriers.filter(|carriers| !carriers.is_empty())?;
     if let Some(deck) = carriers.iter().find_map(|carrier| carrier.deck) {
         *load += count(Class::Helicopter);
-        return (*load > deck.spots())
+        return (count(Class::Helicopter) > 0 && *load > deck.spots())
             .then(|| format!("its deck has {} spots for {load} aircraft", deck.spots()));
     }
     *load += riders.len();

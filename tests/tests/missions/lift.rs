@@ -389,6 +389,28 @@ fn a_frago_in_flight_changes_the_zone() {
 }
 
 #[test]
+fn a_recalled_lift_accounts_for_its_troops() {
+    let run = lift().with(r#"<frago id="F1" order="MEU-1" time="400 s"><return/></frago>"#).run();
+    assert_eq!((run.outcome(), aboard(&run)), (Outcome::Irrelevant, 16));
+    assert!(run.reason().starts_with("the lift is called off; 0 of 180 troops landed"), "{}", run.reason());
+}
+
+#[test]
+fn troops_who_are_lifted_twice_are_counted_in_each_zone() {
+    let again = r#"<lift troops="K CO" into="OWL"/><return"#;
+    let run = with_owl(lift()).edit(r#"count="180""#, r#"count="30""#).edit("<return", again).run();
+    assert_eq!((run.outcome(), standing(&run, "K CO", OWL, 450.0)), (Outcome::Achieved, 30));
+    assert_eq!(run.reason().matches("30 of 30 troops landed").count(), 2);
+}
+
+#[test]
+fn the_enemy_is_no_escort() {
+    let mission = lift().edit(r#"escort="HMLA""#, r#"escort="FOE""#).with(&enemy("FOE", OWL, "AH-1W", 2));
+    let problems = Reading::from_text("lift.xml", &mission.xml).unwrap_err();
+    assert!(problems.iter().any(|problem| problem.to_string().contains("FOE is the enemy of HMM")));
+}
+
+#[test]
 fn troops_carry_out_their_own_order_once_they_have_landed() {
     let objective = HAWK.moved(Offset::new(900.0, 0.0));
     let march =

@@ -41,6 +41,11 @@ pub fn at_step(
     let mut goals = briefing.goals.clone();
     let passed = step.and_then(|step| briefing.steps.get(step)).map_or(goals.len(), |step| step.goal);
     for goal in goals[..passed].iter_mut().filter(|goal| goal.ended.is_none()) {
+        let inserted = goal.lift().filter(|_| goal.leg() == Some(Leg::Insert));
+        if let Some(muster) = inserted.and_then(|lift| ledger.package.muster(lift)) {
+            goal.ended = Some(lift::account(muster, None));
+            continue;
+        }
         let reason = match goal.attack() {
             Some((area, share)) => match ledger.tally(area, &briefing.tasking.order, catalogue) {
                 tally if tally.meets(share) => tally.words(),
@@ -67,6 +72,15 @@ pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
     // Troops who are already on their way are not fetched again, wherever they are now to go.
     let flying = remaining.first().filter(|goal| goal.leg() == Some(Leg::Insert));
     let mut flying = flying.and_then(|goal| Some(goal.lift()?.troops.clone()));
+    // A lift that is called off must still account for its troops.
+    let is_lifted = |troops: &str| {
+        new.order.tasks.iter().any(|task| matches!(task, Task::Lift(it) if it.troops == troops))
+    };
+    let called_off = remaining.iter().filter(|goal| {
+        goal.leg() == Some(Leg::Insert) && goal.lift().is_some_and(|lift| !is_lifted(&lift.troops))
+    });
+    let ended = Some((Outcome::Irrelevant, "the lift is called off".to_owned()));
+    goals.extend(called_off.map(|goal| Goal { ended: ended.clone(), ..goal.clone() }));
     for goal in take_up(new, flies) {
         let is_flown = goal.lift().is_some_and(|lift| Some(&lift.troops) == flying.as_ref());
         flying.take_if(|_| is_flown && goal.leg() == Some(Leg::Insert));
@@ -144,7 +158,12 @@ pub fn conclude(goals: &[Goal], ledger: &Ledger) -> Option<(Outcome, String)> {
         let (outcome, reason) = goal.ended.clone()?;
         let failure = (outcome == Outcome::Unachievable).then_some(reason.as_str());
         match (goal.leg(), goal.lift().and_then(|lift| ledger.package.muster(lift))) {
-            (Some(Leg::Insert), Some(muster)) => weighed.push((goal, lift::account(muster, failure))),
+            (Some(Leg::Insert), Some(muster)) if failure.is_some() => {
+                weighed.push((goal, lift::account(muster, failure)))
+            }
+            (Some(Leg::Insert), Some(muster)) if outcome == Outcome::Irrelevant => {
+                weighed.push((goal, (outcome, format!("{reason}; {}", muster.words()))))
+            }
             (Some(Leg::PickUp | Leg::LinkUp), _) => {}
             _ => weighed.push((goal, (outcome, reason))),
         }

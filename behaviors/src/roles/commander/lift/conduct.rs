@@ -191,7 +191,12 @@ impl Review<'_> {
     fn next_wave(&mut self) -> Option<String> {
         let (left, post, number) = (self.muster.left(), self.post, self.wave.number);
         if left == 0 {
-            return None;
+            // Another lift of the same troops would spoil the count, so it is settled now.
+            let mut later =
+                self.goals[self.at + 1..].iter().filter(|goal| goal.ordered != self.goals[self.at].ordered);
+            later.any(|goal| goal.lift().is_some_and(|lift| lift.troops == self.lift.troops)).then_some(())?;
+            let (outcome, words) = account(self.muster, None);
+            return self.end(outcome, words);
         } else if left >= self.wave.left_before {
             return self.end(Outcome::Unachievable, format!("wave {number} has landed nobody"));
         }

@@ -102,6 +102,19 @@ pub fn describe(
             .extend((0..=(seconds / 30.0) as u32).map(|count| (at_s + 30.0 * f64::from(count), place)))
     };
     let goal = briefing.goals.get(step.goal);
+    if let (Activity::Load(place), Some(muster)) = (step.activity, muster) {
+        let (place, km) = (
+            &briefing.chart.places[place],
+            briefing.chart.places[place].at.distance_m(muster.at.place) / 1000.0,
+        );
+        let is_far = place.deck.is_none() && muster.waiting > 0 && km > 3.0;
+        risks.extend(is_far.then(|| {
+            format!(
+                "{} is {km:.0} km from {}, and boards only if it marches there",
+                muster.troops, place.name
+            )
+        }));
+    }
     match (step.activity, muster) {
         (Activity::Load(_), Some(muster)) => match muster.left().div_ceil(seats.max(1)) {
             ..=1 => format!(": {} troops, with {seats} seats", muster.left()),
