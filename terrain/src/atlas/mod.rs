@@ -7,6 +7,7 @@ mod tile;
 mod voids;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -65,8 +66,11 @@ impl Fault {
 }
 
 /// A set of elevation files, of which only the tiles that were asked for are in memory.
+///
+/// Each clone has only the tiles that it has asked for, but no tile is in memory twice.
+#[derive(Clone)]
 pub struct Atlas {
-    sources: Vec<Source>,
+    sources: Arc<[Source]>,
     tiles: Vec<Tile>,
     outside_is_sea: bool,
 }
@@ -111,7 +115,7 @@ impl Atlas {
         for index in 0..sources.len() {
             tiles.extend(Tile::cut(&sources, index, &mut projections)?);
         }
-        Ok(Self { sources, tiles, outside_is_sea })
+        Ok(Self { sources: sources.into(), tiles, outside_is_sea })
     }
 
     /// Loads the tiles within `radius_m` of any of `places`, and says whether any was new.

@@ -3,7 +3,7 @@
 //! DTED and HGT tiles share their edge posts, but most GeoTIFF tiles only abut, which leaves a
 //! cell's width between them. A tile closes that gap by borrowing its neighbours' first posts.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::projection::Projections;
 use super::source::{Source, Window};
@@ -11,6 +11,7 @@ use super::{Error, voids};
 use crate::coordinates::Bounds;
 use crate::surface::sheet::Sheet;
 
+#[derive(Clone)]
 pub(super) struct Tile {
     pub source: usize,
     window: Window,
@@ -19,6 +20,8 @@ pub(super) struct Tile {
     pub bounds: Bounds,
     pub sheet: Option<Arc<Sheet>>,
     pub voids_filled: usize,
+    /// Those two, as whichever of its clones was loaded first found them.
+    shared: Arc<OnceLock<(Arc<Sheet>, usize)>>,
 }
 
 impl Tile {
@@ -44,15 +47,24 @@ impl Tile {
             bounds,
             sheet: None,
             voids_filled: 0,
+            shared: Arc::default(),
         };
         Ok(windows.into_iter().map(tile).collect())
     }
 
     pub fn load(&mut self, sources: &[Source]) -> Result<(), Error> {
+        let loaded = self.shared.get().cloned().map_or_else(|| self.read_sheet(sources), Ok)?;
+        let (sheet, voids_filled) = self.shared.get_or_init(|| loaded).clone();
+        (self.sheet, self.voids_filled) = (Some(sheet), voids_filled);
+        Ok(())
+    }
+
+    /// Also counts the voids that it filled.
+    fn read_sheet(&self, sources: &[Source]) -> Result<(Arc<Sheet>, usize), Error> {
         let source = &sources[self.source];
         let frame = source.frame(self.window, self.bounds).map_err(|fault| fault.in_file(&source.path))?;
         let (own, mut posts) = self.read(source, [0, 0])?;
-        self.voids_filled = voids::fill(&mut posts, own.size, source.is_whole);
+        let voids_filled = voids::fill(&mut posts, own.size, source.is_whole);
         if own.size != self.window.size {
             let mut wider = vec![f32::NAN; self.window.size[0] * self.window.size[1]];
             self.paste(own, &posts, &mut wider);
@@ -68,8 +80,7 @@ impl Tile {
             voids::fill(&mut wider, self.window.size, source.is_whole);
             posts = wider;
         }
-        self.sheet = Some(Arc::new(Sheet::new(frame, self.window.size, posts, source.unit)));
-        Ok(())
+        Ok((Arc::new(Sheet::new(frame, self.window.size, posts, source.unit)), voids_filled))
     }
 
     /// The part of this tile that `source` has, when its first post is at `offset`; and those posts.

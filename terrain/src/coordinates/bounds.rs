@@ -80,7 +80,7 @@ impl Bounds {
     }
 
     /// How far the boxes reach into each other; negative when they lie apart.
-    pub(crate) fn overlap_deg(self, other: Self) -> f64 {
+    pub fn overlap_deg(self, other: Self) -> f64 {
         let (ours, theirs) = (self.half_size_deg(), other.half_size_deg());
         let apart = other.centre() - self.centre();
         (ours.x + theirs.x - apart.x.abs()).min(ours.y + theirs.y - apart.y.abs())

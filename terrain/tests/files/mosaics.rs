@@ -116,7 +116,12 @@ fn tiles_load_when_asked_for_and_until_then_are_not_sea() {
     };
     let (before, hash) = (cuts_a_corner(&atlas), atlas.terrain().content_hash());
 
+    let mut clone = atlas.clone();
     assert!(atlas.load_around(&[post(950.0, 100.0)], 5e3).unwrap());
+    assert_eq!(clone.terrain().content_hash(), hash, "a clone sees only what it has asked for");
+    folder.close().unwrap();
+    assert!(clone.load_around(&[post(950.0, 100.0)], 5e3).unwrap(), "and reads nothing again");
+    assert_eq!(heights(&clone), heights(&atlas));
     assert_eq!(heights(&atlas), [Some(70.0), Some(0.0), Some(70.0)]);
     assert_eq!((before, cuts_a_corner(&atlas)), (None, Some(false)));
     assert_ne!(atlas.terrain().content_hash(), hash);
