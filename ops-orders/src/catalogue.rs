@@ -1,5 +1,6 @@
 //! Every platform's and weapon's figures. All of them are notional.
 
+mod change;
 mod deck;
 mod file;
 mod lookup;

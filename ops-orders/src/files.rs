@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::c2sim::message::Messages;
 use crate::c2sim::{self, init};
+use crate::change::{Change, Changes};
 use crate::foreign::{Forces, Namer, Notes, Ownership, with_root};
 use crate::gis::{self, geojson, kml};
 use crate::native::{self, Element, Value};
@@ -58,6 +59,7 @@ pub fn read(
     so_far: Option<Reading>,
     files: impl IntoIterator<Item = Input>,
     ownership: &Ownership,
+    changes: &[Change],
     now_s: f64,
 ) -> Result<Reading, Problems> {
     let mut shelf = Shelf::default();
@@ -78,7 +80,7 @@ pub fn read(
             if follows_c2sim { &mut shelf.later } else { &mut shelf.roots }.push(root);
         }
     }
-    shelf.read(so_far, ownership, now_s)
+    shelf.read(so_far, ownership, Changes::new(changes), now_s)
 }
 
 /// What has been parsed, and not yet understood.
@@ -190,6 +192,7 @@ impl Shelf {
         mut self,
         so_far: Option<Reading>,
         ownership: &Ownership,
+        mut changes: Changes,
         now_s: f64,
     ) -> Result<Reading, Problems> {
         let mut reading = so_far.unwrap_or_else(|| Reading { orders_only: true, ..Reading::default() });
@@ -218,13 +221,14 @@ impl Shelf {
                 .extend(graphics.into_iter().rev().map(|graphic| (graphic.id.clone(), graphic)));
             reading.register.roll = roll;
         }
-        reading = native::read(reading, &self.roots, &self.folder, self.log)?;
+        reading = native::read(reading, &mut self.roots, &self.folder, &mut changes, self.log)?;
         if !self.messages.is_empty() {
-            reading = c2sim_orders(self.messages, reading, now_s, &mut self.notes)?;
+            reading = c2sim_orders(self.messages, reading, &mut changes, now_s, &mut self.notes)?;
         }
         if !self.later.is_empty() {
-            reading = native::read(reading, &self.later, &self.folder, Log::default())?;
+            reading = native::read(reading, &mut self.later, &self.folder, &mut changes, Log::default())?;
         }
+        changes.finish()?;
         reading.add_doubts(news, &mut self.notes);
         reading.notes.extend(self.notes.finish());
         Ok(reading)
@@ -234,6 +238,7 @@ impl Shelf {
 fn c2sim_orders(
     messages: Messages,
     mut reading: Reading,
+    changes: &mut Changes,
     now_s: f64,
     notes: &mut Notes,
 ) -> Result<Reading, Problems> {
@@ -242,7 +247,8 @@ fn c2sim_orders(
         let spot = opord.spot.clone()?;
         Some(Element::translated(opord, &spot, true))
     });
-    let mut reading = native::read(reading, &Vec::from_iter(opords), Path::new(""), Log::default())?;
+    let mut reading =
+        native::read(reading, &mut Vec::from_iter(opords), Path::new(""), changes, Log::default())?;
     let releases =
         translation.releases.into_iter().filter(|(_, order)| reading.order_spots.contains_key(order));
     reading.scenario.script.extend(releases.map(|(time, order)| (time, Action::Release(order))));

@@ -24,6 +24,7 @@
 
 pub mod c2sim;
 mod catalogue;
+mod change;
 mod files;
 mod foreign;
 mod gis;
@@ -39,6 +40,7 @@ mod survey;
 mod text;
 
 pub use catalogue::*;
+pub use change::Change;
 pub use foreign::Ownership;
 pub use lift::Lift;
 pub use native::schema;

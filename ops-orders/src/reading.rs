@@ -8,7 +8,7 @@ use sortie_terrain::LatLon;
 use crate::c2sim::{ListedOrder, Register};
 use crate::files::{self, Input};
 use crate::text::{Log, Mistake, Problem, Problems, Source, Spot};
-use crate::{Action, Moment, Order, Ownership, Scenario, sense};
+use crate::{Action, Change, Moment, Order, Ownership, Scenario, sense};
 
 /// What was understood of some files.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +54,16 @@ impl Reading {
         paths: impl IntoIterator<Item = P>,
         ownership: &Ownership,
     ) -> Result<Self, Problems> {
-        files::read(None, paths.into_iter().map(|path| input(path.as_ref())), ownership, 0.0)
+        Self::files_changed(paths, ownership, &[])
+    }
+
+    /// As if the files had the values of `changes` in place of their own.
+    pub fn files_changed<P: AsRef<Path>>(
+        paths: impl IntoIterator<Item = P>,
+        ownership: &Ownership,
+        changes: &[Change],
+    ) -> Result<Self, Problems> {
+        files::read(None, paths.into_iter().map(|path| input(path.as_ref())), ownership, changes, 0.0)
     }
 
     pub fn scenario(path: impl AsRef<Path>) -> Result<Self, Problems> {
@@ -69,11 +78,11 @@ impl Reading {
     /// Reads `text` as if it were the file `name`.
     pub fn from_text(name: &str, text: &str) -> Result<Self, Problems> {
         let input = (Source::from_text(name, text), Path::new(name).parent().map(Path::to_owned));
-        files::read(None, [input], &Ownership::All, 0.0)
+        files::read(None, [input], &Ownership::All, &[], 0.0)
     }
 
     pub fn with_order(self, path: impl AsRef<Path>) -> Result<Self, Problems> {
-        files::read(Some(self), [input(path.as_ref())], &Ownership::All, 0.0)
+        files::read(Some(self), [input(path.as_ref())], &Ownership::All, &[], 0.0)
     }
 
     /// Reads a message of any format that arrives `now_s` into a run. It opens no file.
@@ -87,7 +96,7 @@ impl Reading {
     ) -> Result<Arrival, Problems> {
         let so_far = Self { places: Vec::new(), notes: Vec::new(), ..self.clone() };
         let reading =
-            files::read(Some(so_far), [(Source::from_text(name, text), None)], &Ownership::All, now_s)?;
+            files::read(Some(so_far), [(Source::from_text(name, text), None)], &Ownership::All, &[], now_s)?;
         reading.check_places(on_terrain)?;
         let tasks = reading.c2sim_orders[self.c2sim_orders.len()..].iter().flat_map(|order| &order.tasks);
         let refused = tasks

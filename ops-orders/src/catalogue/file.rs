@@ -8,7 +8,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::rules::{ABOVE_ZERO, Rule};
+use super::rules::Rule;
 use super::{Catalogue, Load, Platform, Weapon};
 use crate::text::spelling::{same_word, suggest};
 use crate::text::{Log, Mistake, Problems, Source};
@@ -164,17 +164,10 @@ impl<'a> File<'a> {
 
     /// A broken rule is reported at its field, or at the entry if the field is a built-in one.
     fn check(&mut self, own: &Value, name: &str, rules: Vec<Rule>) {
-        for Rule { field, value, least, most } in rules {
-            if !(least..=most).contains(&value) {
-                let written = field.split('.').try_fold(own, |table, key| table.get_ref().get(key));
-                let least =
-                    if least == ABOVE_ZERO { "above 0".to_owned() } else { format!("at least {least}") };
-                let cause = format!("{name} cannot have a {field} of {value}");
-                self.complain(
-                    written.unwrap_or(own).span(),
-                    cause,
-                    format!("make it {least} and at most {most}"),
-                );
+        for rule in rules {
+            if let Some(Mistake { cause, cure }) = rule.breach(name) {
+                let written = rule.field.split('.').try_fold(own, |table, key| table.get_ref().get(key));
+                self.complain(written.unwrap_or(own).span(), cause, cure);
             }
         }
     }

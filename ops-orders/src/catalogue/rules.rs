@@ -1,8 +1,9 @@
 //! The figures that an entry can have.
 
 use super::{Class, Platform, Weapon};
+use crate::text::Mistake;
 
-pub const ABOVE_ZERO: f64 = 1e-6;
+const ABOVE_ZERO: f64 = 1e-6;
 const FASTEST_MPS: f64 = 3000.0;
 const FARTHEST_M: f64 = 200_000.0;
 
@@ -12,6 +13,20 @@ pub struct Rule {
     pub value: f64,
     pub least: f64,
     pub most: f64,
+}
+
+impl Rule {
+    /// What is wrong, if the entry `name` breaks it.
+    pub fn breach(&self, name: &str) -> Option<Mistake> {
+        let &Rule { field, value, least, most } = self;
+        (!(least..=most).contains(&value)).then(|| {
+            let least = if least == ABOVE_ZERO { "above 0".to_owned() } else { format!("at least {least}") };
+            Mistake::new(
+                format!("{name} cannot have a {field} of {value}"),
+                format!("make it {least} and at most {most}"),
+            )
+        })
+    }
 }
 
 fn rule(field: &'static str, value: f64, least: f64, most: f64) -> Rule {

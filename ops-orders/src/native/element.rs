@@ -113,6 +113,11 @@ impl Element {
         self.attributes.iter().find(|(name, _)| *name == attribute).map(|(_, value)| value)
     }
 
+    pub fn set(&mut self, attribute: &'static str, value: Value) {
+        self.attributes.retain(|(name, _)| *name != attribute);
+        self.attributes.push((attribute, value));
+    }
+
     pub fn all(&self, name: &'static str) -> impl Iterator<Item = &Element> {
         self.children.iter().filter(move |child| child.name == name)
     }

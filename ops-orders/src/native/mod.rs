@@ -4,6 +4,7 @@
 //! from that tree, and goes on past each problem so that all are reported together.
 //! `write` goes the other way, and `schema` gives the grammar to editors.
 
+mod change;
 mod element;
 mod grammar;
 mod lift;
@@ -28,6 +29,7 @@ pub use schema::schema;
 pub(crate) use settings::START_SECONDS;
 pub(crate) use write::{Style, hostility};
 
+use crate::change::Changes;
 use crate::text::spelling::{keyword, name_key, suggest, tidy};
 use crate::text::{Log, Mistake, Problems, Source, Spot, quantity};
 use crate::{Moment, PlatformId, Reading};
@@ -45,10 +47,13 @@ pub(crate) fn root(source: &Arc<Source>, is_first: bool, log: &mut Log) -> Optio
 /// Reads the `roots` of some files into `reading`. The first may be a scenario, whose paths start from `folder`.
 pub(crate) fn read(
     mut reading: Reading,
-    roots: &[Element],
+    roots: &mut [Element],
     folder: &Path,
-    log: Log,
+    changes: &mut Changes,
+    mut log: Log,
 ) -> Result<Reading, Problems> {
+    change::apply(roots, changes, &mut log);
+    let roots = &*roots;
     let scenario = roots.first().filter(|root| root.name == "scenario");
     let parts = roots.iter().flat_map(|root| match root.name {
         "scenario" | "orders" => root.children.as_slice(),
@@ -64,6 +69,7 @@ pub(crate) fn read(
     let common = reader.gather_common(&named("overlay"));
     let mut added = scenario.map(|root| {
         reader.settings(root, folder);
+        reader.reading.scenario.catalogue.apply(changes, &mut reader.log);
         reader.units(root)
     });
     reader.common_overlay(common);

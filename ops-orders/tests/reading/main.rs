@@ -2,6 +2,7 @@
 
 mod c2sim;
 mod catalogues;
+mod changes;
 mod corpus;
 mod mistakes;
 mod overlays;
