@@ -174,3 +174,17 @@ bench-survey: build test-packages
 .PHONY: bench-reading
 bench-reading:
 	cargo bench --locked -p sortie-ops-orders --bench reading
+
+# The figures of docs/batches.md.
+.PHONY: bench-batch
+bench-batch: build test-packages
+	python3 tools/benches/batch.py target/release/sortie ../shared/examples/deep-attack.xml
+
+# A real Slurm of one node, in namespaces of its own. Its daemons need root.
+.PHONY: test-slurm
+test-slurm:
+	@$(MAKE) --no-print-directory build-packages \
+		BUILD_PACKAGES="$(BUILD_PACKAGES) iproute2 python3 munge slurmctld slurmd slurm-client"
+	cargo build --workspace --bins --locked
+	$$([ "$$(id -u)" = 0 ] || echo sudo) unshare --net --pid --mount-proc --kill-child \
+		python3 tools/tests/slurm.py target/debug/sortie

@@ -1,11 +1,13 @@
 //! Why a command stopped, how that is shown, and the exit status that goes with it.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use miette::{GraphicalReportHandler, GraphicalTheme, Report, miette};
+use miette::{Diagnostic, GraphicalReportHandler, GraphicalTheme, Report, miette};
 use sortie_ops_orders::Problems;
+
+use crate::logging;
 
 /// For a message with a cure, write `Failure::BadInput(miette!(help = "..", ".."))`.
 #[derive(Debug)]
@@ -35,6 +37,14 @@ impl Failure {
             Failure::Other(report) => (report, 1),
             Failure::ClosedPipe => return ExitCode::SUCCESS,
         };
+        if logging::is_json() {
+            let first: &dyn Diagnostic = report.as_ref();
+            for problem in [first].into_iter().chain(first.related().into_iter().flatten()) {
+                let help = problem.help().map(tracing::field::display);
+                tracing::error!(help, status = u64::from(status), "{problem}");
+            }
+            return ExitCode::from(status);
+        }
         let theme = if io::stderr().is_terminal() {
             GraphicalTheme::default()
         } else {
@@ -47,6 +57,16 @@ impl Failure {
         let _ = handler.render_report(&mut text, report.as_ref());
         let _ = io::stderr().write_all(text.as_bytes());
         ExitCode::from(status)
+    }
+}
+
+/// The cause alone.
+impl Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Failure::BadInput(report) | Failure::Other(report) => write!(f, "{report}"),
+            Failure::ClosedPipe => f.write_str("a pipe is closed"),
+        }
     }
 }
 

@@ -42,6 +42,16 @@ pub struct Stage {
 
 impl Stage {
     pub fn new(reading: &Reading, choice: &TerrainChoice, start: Timestamp) -> Result<Self, Failure> {
+        Self::opening(reading, choice, start, Atlas::open)
+    }
+
+    /// `open` stands for [`Atlas::open`].
+    pub fn opening(
+        reading: &Reading,
+        choice: &TerrainChoice,
+        start: Timestamp,
+        open: impl FnOnce(&[PathBuf], bool) -> Result<Atlas, sortie_terrain::Error>,
+    ) -> Result<Self, Failure> {
         let (scenario, source) = (&reading.scenario, &reading.scenario.terrain);
         let paths = if choice.terrain.is_empty() { &source.paths } else { &choice.terrain };
         let bad_tile = |error: sortie_terrain::Error| {
@@ -69,7 +79,7 @@ impl Stage {
             }
             [name] if name == Path::new("demo") => (Terrain::demo(), None),
             paths => {
-                let mut atlas = Atlas::open(paths, source.outside_is_sea).map_err(bad_tile)?;
+                let mut atlas = open(paths, source.outside_is_sea).map_err(bad_tile)?;
                 atlas.load_around(&footprint(scenario), AROUND_M).map_err(bad_tile)?;
                 tracing::debug!("filled {} voids in the terrain", atlas.voids_filled());
                 (atlas.terrain(), Some(atlas))

@@ -3,6 +3,7 @@
 // `println!` panics on a closed pipe; `writeln!(io::stdout(), ..)?` ends quietly.
 #![warn(clippy::print_stdout)]
 
+mod batch;
 mod c2sim;
 mod check;
 mod convert;
@@ -12,6 +13,8 @@ mod experience;
 mod failure;
 mod hla;
 mod load;
+mod logging;
+mod metrics;
 mod plan;
 mod review;
 mod run;
@@ -23,12 +26,13 @@ mod web;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 use sortie_behaviors::roles::Doctrine;
 use sortie_ops_orders::Catalogue;
-use tracing::Level;
 
 use failure::Failure;
+use logging::Logging;
+use metrics::Watched;
 
 /// Computer-generated helicopter forces for DIS and HLA exercises.
 #[derive(Parser)]
@@ -36,17 +40,18 @@ use failure::Failure;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Log more to standard error; repeat for still more
-    #[arg(short, long, global = true, action = ArgAction::Count, display_order = 900)]
-    verbose: u8,
+    #[command(flatten)]
+    logging: Logging,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Run a built-in scenario on built-in terrain
-    Demo(run::Demo),
+    Demo(Watched<run::Demo>),
     /// Run an exercise
-    Run(run::Run),
+    Run(Watched<run::Run>),
+    /// Run a scenario many times, over seeds and values, here or under Slurm
+    Batch(Watched<batch::Args>),
     /// Draw a scenario and its orders on a map, in a browser
     Edit(edit::Args),
     /// Task a running federate, and print the unit's answer
@@ -80,8 +85,9 @@ enum Command {
 impl Command {
     fn run(self) -> Result<(), Failure> {
         match self {
-            Command::Demo(demo) => demo.run(),
-            Command::Run(run) => run.run(),
+            Command::Demo(demo) => demo.run(run::Demo::run),
+            Command::Run(run) => run.run(run::Run::run),
+            Command::Batch(args) => args.run(batch::run),
             Command::Edit(args) => edit::run(args),
             Command::Send(args) => send::run(&args),
             Command::Plan(args) => plan::run(&args),
@@ -101,17 +107,6 @@ impl Command {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let level = match cli.verbose {
-        0 => Level::INFO,
-        1 => Level::DEBUG,
-        _ => Level::TRACE,
-    };
-    tracing_subscriber::fmt()
-        .with_writer(io::stderr)
-        .with_max_level(level)
-        .with_target(false)
-        .without_time()
-        .log_internal_errors(false)
-        .init();
+    cli.logging.start();
     cli.command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
 }

@@ -13,6 +13,7 @@ use sortie_ops_orders::Hostility;
 use sortie_terrain::Bounds;
 
 use crate::web::{chart, page, relief};
+pub use exposure::{Exposure, Threats};
 use intent::Intent;
 use journal::Journal;
 pub use journal::is_detail;

@@ -22,10 +22,11 @@ use crate::c2sim::Connection;
 use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::load::Stage;
+use crate::metrics::{self, Stopwatch};
 use crate::review::Review;
 
 /// Even a fighter stays on the loaded terrain for this long.
-const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
+pub const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
 /// The progress bar and the folder's files are at most this far behind.
 const SHOW_INTERVAL: Duration = Duration::from_millis(500);
 /// Flat out, other simulators' clocks are taken to be this much slower.
@@ -63,6 +64,10 @@ pub fn watch_for_interrupts() -> io::Result<Arc<AtomicBool>> {
     Ok(interrupted)
 }
 
+pub fn has_lasted(world: &World, duration_s: Option<f64>) -> bool {
+    duration_s.is_some_and(|end_s| world.now_s() >= end_s - TICK_S / 2.0)
+}
+
 impl Exercise {
     /// Runs it to its end, and says what came of it.
     pub fn conduct(mut self, began: Instant) -> Result<(), Failure> {
@@ -84,8 +89,9 @@ impl Exercise {
         self.set_speed(self.pace.speed);
         while !self.interrupted.load(Ordering::Relaxed)
             && !self.operator.has_stopped
-            && self.duration_s.is_none_or(|end_s| self.world.now_s() < end_s - TICK_S / 2.0)
+            && !has_lasted(&self.world, self.duration_s)
         {
+            let stopwatch = Stopwatch::start();
             for _ in 0..CALLS_A_TURN {
                 let Some(Ok(call)) = self.calls.as_ref().map(Receiver::try_recv) else { break };
                 call(self);
@@ -132,9 +138,11 @@ impl Exercise {
             if may_look && shown.elapsed() >= SHOW_INTERVAL {
                 shown = Instant::now();
                 progress.set_position(ticks / TICKS_PER_S);
+                let links = self.live.iter().flat_map(|live| &live.links).map(|link| link.health());
+                metrics::show_exercise(&self.world, self.pace.slipped_s, links);
                 self.folder.flush().map_err(|error| unwritable(&self.folder, &error))?;
             }
-            wait.into_iter().for_each(thread::sleep);
+            wait.map_or_else(|| stopwatch.count_tick(self.pace.speed), thread::sleep);
         }
         progress.finish_and_clear();
         Ok(())
@@ -179,6 +187,7 @@ impl Exercise {
 
     /// Records the world's traffic, and sends it on every link.
     fn publish(&mut self) -> Result<(), Failure> {
+        metrics::count_published(&self.world.output.traffic);
         let is_captured = self.folder.capture.is_some() && !self.world.output.traffic.is_empty();
         if self.live.is_none() && !is_captured {
             self.world.output.traffic.clear();

@@ -18,7 +18,7 @@ use miette::miette;
 use sortie_federate::dis::{Encoder, Participant};
 use sortie_federate::record::{Folder, Summary};
 use sortie_federate::world::World;
-use sortie_ops_orders::{Reading, quantity};
+use sortie_ops_orders::{Change, Problems, Reading, quantity};
 
 use crate::c2sim::C2simOptions;
 use crate::dis::{LinkOptions, speed};
@@ -30,7 +30,7 @@ use crate::review::Review;
 use crate::web::Socket;
 pub use console::{Line, routes as console_routes};
 use exercise::Exercise;
-pub use exercise::watch_for_interrupts;
+pub use exercise::{TICKS_BETWEEN_LOADS, has_lasted, watch_for_interrupts};
 use link::{Hla, Link};
 use live::Live;
 use pace::Pace;
@@ -48,6 +48,9 @@ const DEMOS: [(&str, &str); 7] = [
 #[derive(Args)]
 pub struct Run {
     scenario: PathBuf,
+    /// Change a value of the scenario, an order or the catalogue, as in visibility=2km; repeats
+    #[arg(long, value_name = "PATH=VALUE")]
+    set: Vec<String>,
     #[command(flatten)]
     options: Options,
 }
@@ -109,7 +112,9 @@ impl Run {
         let began = Instant::now();
         let Options { order, dis, hla, c2sim, .. } = &self.options;
         let ownership = c2sim.ownership(dis.network.names_an_address() || hla.hla.is_some());
-        let reading = Reading::files_owning([&self.scenario].into_iter().chain(order), &ownership)?;
+        let changes = Problems::gather(self.set.iter().map(|text| Ok(Change::new("--set", text)?)))?;
+        let reading =
+            Reading::files_changed([&self.scenario].into_iter().chain(order), &ownership, &changes)?;
         self.options.run(reading, &self.scenario, began)
     }
 }

@@ -38,7 +38,7 @@ pub struct Socket {
 impl Socket {
     pub fn bind(given: &str) -> Result<Self, Failure> {
         let refusal = |error: io::Error| {
-            let help = "give one of this machine's addresses and a free port, as in --web 127.0.0.1:8080";
+            let help = "give one of this machine's addresses and a free port, as in 127.0.0.1:8080";
             Failure::BadInput(miette!(help = help, "cannot serve on {given}: {error}"))
         };
         let listener = TcpListener::bind(given).map_err(refusal)?;
@@ -48,7 +48,11 @@ impl Socket {
 
     /// With the token, if one is needed.
     pub fn url(&self) -> String {
-        format!("http://{}/{}", self.address, self.guard.query())
+        self.url_of("/")
+    }
+
+    pub fn url_of(&self, path: &str) -> String {
+        format!("http://{}{path}{}", self.address, self.guard.query())
     }
 
     /// On a thread of its own, so that no browser can hold up the caller.

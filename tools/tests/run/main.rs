@@ -1,6 +1,7 @@
 //! `sortie run`, as its user runs it: alone, beside other people's programs, and across a network.
 
 mod bad_input;
+mod batch;
 mod broker;
 mod control;
 mod experience;
@@ -13,6 +14,7 @@ mod notices;
 mod orders;
 mod running;
 mod tanks;
+mod unattended;
 
 use std::fs;
 use std::io::Write;
