@@ -130,6 +130,7 @@ def test_dead_task() -> None:
 
     said = batch("dead", *options, "--no-wait", "--", "--hold")
     assert "runs=10" in said, said
+    assert f"task {job}_1 ended" in said, said
     assert "still under way" in batch("dead", *options, "--no-wait")
     run("scontrol", "release", job_in(said))
     assert "submitted" not in batch("dead", *options)

@@ -50,6 +50,11 @@ impl Factor {
                 return Err(too_many());
             }
         }
+        let is_place = |name: &str| ["at", "to", "from", "into"].contains(&name.trim());
+        if path.rsplit('.').next().is_some_and(is_place) && values.iter().any(|it| it.parse::<f64>().is_ok())
+        {
+            return Err("put | between places, or after a lone one, as in 36.5,-84.5|36.6,-84.5".into());
+        }
         let mut seen = BTreeSet::new();
         match values.iter().find(|value| !seen.insert(*value)) {
             Some(value) => Err(format!("it has {value} twice")),
@@ -164,6 +169,7 @@ mod tests {
         ] {
             assert!(Factor::parse(&format!("x={list}")).unwrap_err().contains(cause), "{list}");
         }
+        assert!(Factor::parse("A CO.at=36.5,-84.5").unwrap_err().contains("put | between places"));
     }
 
     #[test]

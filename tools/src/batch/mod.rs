@@ -113,14 +113,16 @@ impl Args {
         };
         let is_finished = missing(&index, self.retry_failed).is_empty();
         if self.cluster.slurm && !is_finished {
-            if let Some(earlier) = Submission::under_way(folder)? {
-                if self.cluster.no_wait {
-                    tracing::info!("job {} is still under way, so nothing more is submitted", earlier.id()?);
-                    return Ok(());
+            if let Some(earlier) = Submission::last(folder) {
+                match earlier.under_way()? {
+                    Some(job) if self.cluster.no_wait => {
+                        tracing::info!("job {job} is still under way, so nothing more is submitted");
+                        return Ok(());
+                    }
+                    Some(_) => earlier.wait(&mut index)?,
+                    None => earlier.tell_of_deaths(&mut index)?,
                 }
-                earlier.wait(&mut index)?;
             }
-            index.refresh()?;
             if let runs @ [_, ..] = &missing(&index, self.retry_failed)[..] {
                 let submission = Submission::submit(folder, runs, &self.cluster, self.threads)?;
                 if self.cluster.no_wait {
@@ -213,6 +215,15 @@ fn fly_alone(folder: &Folder, case: Option<NonZeroUsize>, seed: u64) -> Result<(
         let help = "give --case the number in the row's first column";
         return Err(Failure::BadInput(miette!(help = help, "the cases of this batch are 1 to {cases}")));
     };
+    let out = folder.join(format!("case-{case}-seed-{seed}"));
+    if out.exists() {
+        let help = "move or remove that, to fly it once more";
+        return Err(Failure::BadInput(miette!(
+            help = help,
+            "this row has been flown into {}",
+            out.display()
+        )));
+    }
     for part in charter.differences(&Study::new(charter.recipe.clone())?) {
         tracing::warn!("{part} has changed since the batch, so this run may differ from its row");
     }
@@ -223,7 +234,7 @@ fn fly_alone(folder: &Folder, case: Option<NonZeroUsize>, seed: u64) -> Result<(
     for (option, paths) in [("--order", orders), ("--terrain", terrain)] {
         run.args(paths.iter().flat_map(|path| [Path::new(option), path]));
     }
-    run.arg("--out").arg(folder.join(format!("case-{case}-seed-{seed}")));
+    run.arg("--out").arg(out);
     run.args(logging::is_json().then_some("--log-format=json"));
     Err(run.exec().into())
 }

@@ -1,6 +1,7 @@
 //! The files that are made from the rows: `results.csv`, the summaries and the page.
 
 use std::borrow::Cow;
+use std::fs;
 use std::io::{self, Write};
 
 use serde::{Deserialize, Serialize};
@@ -11,15 +12,17 @@ use super::folder::{Charter, ESTIMATES, FORMAT, Folder, PAGE, RESULTS, SUMMARY};
 use super::journal::Index;
 use super::page::{self, Histograms};
 use super::row::Row;
+use super::study::checksum_of_file;
 use super::summary::{self, Case, Totals};
 use crate::failure::Failure;
 
-/// `summary.json`. It is written last, so its counts say which rows all the files have.
+/// `summary.json`. It is removed first and written last, so while it is there it speaks for all the files.
 #[derive(Serialize, Deserialize)]
 struct Summary<'a> {
     format: u32,
     runs: usize,
     failed: usize,
+    results_crc32: u32,
     confidence: f64,
     #[serde(skip_deserializing)]
     cases: &'a [Case],
@@ -30,11 +33,15 @@ pub fn gather(folder: &Folder, index: &mut Index) -> Result<(), Failure> {
     let (Charter { name, recipe, .. }, _lock) = (folder.charter()?, folder.lock("gathering")?);
     index.refresh()?;
     let ((runs, failed), design, out) = (index.counts(), &recipe.vary, &mut io::stdout().lock());
-    let is_current =
-        folder.read_json(SUMMARY).is_ok_and(|it: Summary| (it.runs, it.failed) == (runs, failed))
-            && [RESULTS, ESTIMATES, PAGE].iter().all(|name| folder.join(name).exists());
-    if is_current {
-        return Ok(writeln!(out, "Nothing is new. The results are in {}", folder.0.display())?);
+    if let Ok(earlier) = folder.read_json::<Summary>(SUMMARY) {
+        let is_edited = checksum_of_file(&folder.join(RESULTS)).is_ok_and(|it| it != earlier.results_crc32);
+        let is_whole = [RESULTS, ESTIMATES, PAGE].iter().all(|name| folder.join(name).exists());
+        if is_edited {
+            set_aside(folder).map_err(|error| folder.unwritable(&error))?;
+        } else if is_whole && (earlier.runs, earlier.failed) == (runs, failed) {
+            return Ok(writeln!(out, "Nothing is new. The results are in {}", folder.0.display())?);
+        }
+        fs::remove_file(folder.join(SUMMARY)).map_err(|error| folder.unwritable(&error))?;
     }
     let mut totals = Totals::default();
     for row in index.rows() {
@@ -47,10 +54,19 @@ pub fn gather(folder: &Folder, index: &mut Index) -> Result<(), Failure> {
     folder.replace(ESTIMATES, |out| write_estimates(&cases, design, out))?;
     let page = page::html(&name, design, &cases, &histograms, &totals.failures);
     folder.replace(PAGE, |out| out.write_all(page.as_bytes()))?;
-    folder
-        .replace_json(SUMMARY, &Summary { format: FORMAT, runs, failed, confidence: 0.95, cases: &cases })?;
+    let results_crc32 = checksum_of_file(&folder.join(RESULTS))?;
+    let summary = Summary { format: FORMAT, runs, failed, results_crc32, confidence: 0.95, cases: &cases };
+    folder.replace_json(SUMMARY, &summary)?;
     summary::tell(&cases, design, out)?;
     Ok(writeln!(out, "Brackets hold 95% confidence intervals. The results are in {}", folder.0.display())?)
+}
+
+/// It may hold somebody's work.
+fn set_aside(folder: &Folder) -> io::Result<()> {
+    let mut names = (1_u64..).map(|number| folder.join(format!("results-edited-{number}.csv")));
+    let kept = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    tracing::warn!("{RESULTS} is not as it was written, so it is kept as {} and made again", kept.display());
+    fs::rename(folder.join(RESULTS), kept)
 }
 
 /// A spreadsheet would run text that starts like a formula.

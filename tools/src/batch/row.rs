@@ -108,7 +108,9 @@ impl<'a> Tally<'a> {
     pub fn watch(&mut self, world: &World, setting: &Setting) {
         if (world.now_s() as u64).is_multiple_of(EXPOSURE_STEP_S) {
             self.gauge(world, setting);
-            self.weigh_exposure(world, setting);
+            if world.now_s() > 0.0 {
+                self.weigh_exposure(world, setting);
+            }
         }
     }
 

@@ -134,12 +134,15 @@ impl<'a> Submission<'a> {
         (1..).map(move |number| Self { folder, number }).take_while(|it| it.folder.join(it.file("")).exists())
     }
 
-    /// The latest, if Slurm has not finished with it.
-    pub fn under_way(folder: &'a Folder) -> Result<Option<Self>, Failure> {
-        let Some(last) = Self::all(folder).last().filter(|it| folder.join(it.file(JOB)).exists()) else {
-            return Ok(None);
-        };
-        Ok(last.job()?.is_queued().map_err(Failure::other)?.then_some(last))
+    /// The latest, if Slurm took it.
+    pub fn last(folder: &'a Folder) -> Option<Self> {
+        Self::all(folder).last().filter(|it| folder.join(it.file(JOB)).exists())
+    }
+
+    /// Its job's id, until Slurm has finished with that.
+    pub fn under_way(&self) -> Result<Option<u64>, Failure> {
+        let job = self.job()?;
+        Ok(job.is_queued().map_err(Failure::other)?.then_some(job.id))
     }
 
     pub fn submit(
@@ -213,16 +216,12 @@ impl<'a> Submission<'a> {
         self.folder.read_json(self.file(JOB))
     }
 
-    pub fn id(&self) -> Result<u64, Failure> {
-        Ok(self.job()?.id)
-    }
-
     /// How the names of a task's journals start.
     pub fn writer(&self, task: usize) -> String {
         format!("slurm-{}-{task}-", self.number)
     }
 
-    /// Until the job has left the queue. Then it tells of each task that left runs undone.
+    /// Until the job has left the queue.
     pub fn wait(&self, index: &mut Index) -> Result<(), Failure> {
         let (job, plan) = (self.job()?, self.plan()?);
         let runs = || (0..plan.tasks.len()).flat_map(|task| plan.runs(task));
@@ -247,6 +246,13 @@ impl<'a> Submission<'a> {
             pause = pause.mul_f64(1.1).min(LONGEST_POLL);
         }
         drop(progress);
+        self.tell_of_deaths(index)
+    }
+
+    /// Of each task that left runs undone.
+    pub fn tell_of_deaths(&self, index: &mut Index) -> Result<(), Failure> {
+        let (job, plan) = (self.job()?, self.plan()?);
+        index.refresh()?;
         let undone = |task| (task, plan.runs(task).filter(|&run| index.has_failed(run).is_none()).count());
         for (task, undone) in (0..plan.tasks.len()).map(undone).filter(|it| it.1 > 0).take(MOST_DEATHS_TOLD) {
             let log = self.folder.join(self.file(&format!("{task}.log")));

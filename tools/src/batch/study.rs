@@ -68,8 +68,6 @@ impl Study {
             study.last_read = Mutex::new(Some((case, Arc::new(reading))));
         }
         study.add_terrain_files(area, &mut ground)?;
-        let mut build = Hasher::new();
-        add_file(&std::env::current_exe()?, &mut build)?;
         let of_cases = |part: usize| checksum(&Vec::from_iter(study.checksums.iter().map(|it| it[part])));
         let parts = [
             ("the scenario or its orders", of_cases(0)),
@@ -78,7 +76,7 @@ impl Study {
             ("the terrain", ground.finalize()),
             ("--duration", checksum(&study.recipe.duration_s)),
             ("--vary", checksum(&study.recipe.vary)),
-            ("the build of Sortie", build.finalize()),
+            ("the build of Sortie", checksum_of_file(&std::env::current_exe()?)?),
         ];
         study.fingerprint = parts.map(|(part, checksum)| (part.into(), checksum)).into();
         Ok(study)
@@ -135,7 +133,7 @@ impl Study {
         {
             hasher.update(format!("{:?} {:.6}", file.size, file.bounds.centre()).as_bytes());
             if reach.is_some_and(|reach| reach.overlap_deg(file.bounds) >= 0.0) {
-                add_file(&file.path, hasher)?;
+                hasher.update(&checksum_of_file(&file.path)?.to_le_bytes());
             }
         }
         Ok(())
@@ -154,15 +152,15 @@ fn checksum(value: &impl Serialize) -> u32 {
     crc32fast::hash(&postcard::to_stdvec(value).expect("plain data can be written"))
 }
 
-fn add_file(path: &Path, hasher: &mut Hasher) -> Result<(), Failure> {
-    let mut add = || -> io::Result<()> {
-        let mut file = BufReader::with_capacity(1 << 18, File::open(path)?);
+pub fn checksum_of_file(path: &Path) -> Result<u32, Failure> {
+    let read = || -> io::Result<u32> {
+        let (mut file, mut hasher) = (BufReader::with_capacity(1 << 18, File::open(path)?), Hasher::new());
         while let bytes @ [_, ..] = file.fill_buf()? {
             hasher.update(bytes);
             let length = bytes.len();
             file.consume(length);
         }
-        Ok(())
+        Ok(hasher.finalize())
     };
-    add().map_err(|error| Failure::other(format!("cannot read {}: {error}", path.display())))
+    read().map_err(|error| Failure::other(format!("cannot read {}: {error}", path.display())))
 }

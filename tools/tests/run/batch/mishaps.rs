@@ -47,6 +47,11 @@ fn a_batch_that_is_killed_again_and_again_ends_as_an_unbroken_one() {
     let before = files(desk.path());
     assert!(succeed(&mut batch()).starts_with("Nothing is new"));
     assert_eq!(files(desk.path()), before);
+
+    desk.write("b/results.csv", "seed,my notes");
+    succeed(&mut batch());
+    assert_eq!(desk.rows("b"), desk.rows("whole"));
+    assert_eq!(desk.read("b/results-edited-1.csv"), b"seed,my notes");
 }
 
 #[test]

@@ -105,6 +105,8 @@ fn a_run_that_never_ends_is_a_marked_row_and_in_no_estimate() {
     let cells = rows.iter().map(|row| [&*row["status"], &*row["U.lost"]]);
     assert_eq!(Vec::from_iter(cells), [["ok", "1"], ["failed", ""], ["ok", "1"]]);
     assert!(rows[1]["error"].contains("had not ended after 24 simulated hours"));
+    let retried = fail(&mut desk.batch("--seeds 1 --out b --vary kill.time=5s,25h,9s --retry-failed"), 0);
+    assert_eq!((retried.matches("a run failed").count(), desk.rows("b")), (1, rows));
     assert!(desk.table("b/summary.csv").iter().all(|estimate| estimate["case"] != "2"));
     let page = String::from_utf8(desk.read("b/report.html")).unwrap();
     assert!(page.contains("<h1>&lt;b&gt;</h1>") && page.contains("had not ended") && page.contains("<svg"));
