@@ -188,3 +188,14 @@ test-slurm:
 	cargo build --workspace --bins --locked
 	$$([ "$$(id -u)" = 0 ] || echo sudo) unshare --net --pid --mount-proc --kill-child \
 		python3 tools/tests/slurm.py target/debug/sortie
+
+# The files by which the tests hold later releases to format 1. Never write them afresh after a release.
+.PHONY: stored-samples
+STORED := tools/tests/run/stored
+SORTIE ?= cargo run --locked --quiet -p sortie --
+stored-samples: build-packages
+	rm -rf target/stored
+	$(SORTIE) run $(STORED)/scenario.xml --out target/stored/saved --checkpoint-at 200.05s
+	$(SORTIE) run $(STORED)/scenario.xml --out target/stored/live --listen 127.0.0.1:0 --speed max --duration 20s
+	cp target/stored/saved/checkpoint $(STORED)/checkpoint-1
+	cp target/stored/live/inputs $(STORED)/inputs-1

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
 use crate::c2sim::{ListedOrder, Register};
@@ -10,21 +11,25 @@ use crate::files::{self, Input};
 use crate::text::{Log, Mistake, Problem, Problems, Source, Spot};
 use crate::{Action, Change, Moment, Order, Ownership, Scenario, sense};
 
-/// What was understood of some files.
-#[derive(Clone, Debug, Default)]
+/// What was understood of some files. A saved one keeps what later messages can refer to.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Reading {
     pub scenario: Scenario,
     /// Doubts that don't stop a run.
+    #[serde(skip)]
     pub notes: Vec<Problem>,
     /// Where each of the terrain's paths is named.
+    #[serde(skip)]
     pub terrain_spots: Vec<Spot>,
     /// The file that changed the catalogue.
+    #[serde(skip)]
     pub catalogue_path: Option<PathBuf>,
     /// There was no scenario, so the units that the orders name could not be checked.
     pub orders_only: bool,
     /// Orders that came as C2SIM, task for task.
     pub c2sim_orders: Vec<ListedOrder>,
     pub(crate) register: Register,
+    #[serde(skip)]
     pub(crate) places: Vec<(LatLon, Spot)>,
     pub(crate) order_spots: BTreeMap<String, Spot>,
 }
@@ -161,7 +166,7 @@ impl Reading {
     }
 }
 
-/// For reading more orders against a scenario that did not come from files, such as a saved one.
+/// For reading more orders against a scenario that did not come from files.
 impl From<Scenario> for Reading {
     fn from(scenario: Scenario) -> Self {
         Self { scenario, ..Self::default() }

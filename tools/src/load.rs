@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use miette::{LabeledSpan, NamedSource, miette};
 use sortie_behaviors::interface::Setting;
 use sortie_behaviors::roles::DoctrineError;
+use sortie_federate::record::Tiles;
 use sortie_federate::world;
 use sortie_ops_orders::{Mistake, Problem, Problems, Reading, Scenario};
 use sortie_terrain::{Atlas, Bounds, LatLon, Offset, Terrain};
@@ -38,6 +39,9 @@ impl TerrainChoice {
 pub struct Stage {
     pub setting: Setting,
     atlas: Option<Atlas>,
+    /// As they can be found from any folder.
+    paths: Vec<PathBuf>,
+    loads: u64,
 }
 
 impl Stage {
@@ -88,7 +92,62 @@ impl Stage {
         reading.check_places(|place| terrain.height_msl_m(place).is_some())?;
         let setting =
             world::setting(scenario, terrain, start).map_err(|error| bad_doctrine(scenario, error))?;
-        Ok(Self { setting, atlas })
+        let anchored = |path: &PathBuf| {
+            let whole = atlas.as_ref().and_then(|_| std::path::absolute(path).ok());
+            // Only text can be saved.
+            whole.as_ref().unwrap_or(path).to_string_lossy().into_owned().into()
+        };
+        Ok(Self { setting, paths: paths.iter().map(anchored).collect(), atlas, loads: 0 })
+    }
+
+    /// With no tile loaded.
+    pub fn bare(scenario: &Scenario, choice: &TerrainChoice, start: Timestamp) -> Result<Self, Failure> {
+        let (units, overlay, orders, script) = Default::default();
+        Self::new(&Scenario { units, overlay, orders, script, ..scenario.clone() }.into(), choice, start)
+    }
+
+    pub fn paths(&self) -> &[PathBuf] {
+        &self.paths
+    }
+
+    /// It grows whenever the terrain does.
+    pub fn loads(&self) -> u64 {
+        self.loads
+    }
+
+    pub fn tiles(&self) -> Tiles {
+        let all = || self.atlas.iter().flat_map(Atlas::tiles);
+        let loaded = all().filter_map(|(bounds, is_loaded)| is_loaded.then_some(bounds)).collect();
+        Tiles { hash: self.setting.terrain.content_hash(), loaded, count: all().count() }
+    }
+
+    /// Loads what another run had loaded, and refuses terrain that is not that run's.
+    pub fn load_tiles(&mut self, wanted: &Tiles) -> Result<(), Failure> {
+        // A projection's last digits may differ from one machine to the next.
+        let is_same = |one: Bounds, other: Bounds| {
+            (one.south_west - other.south_west).amax().max((one.north_east - other.north_east).amax()) < 1e-7
+        };
+        self.load(|atlas| atlas.load_where(|tile| wanted.loaded.iter().any(|&it| is_same(it, tile))))?;
+        let found = self.tiles();
+        let cause =
+            match wanted.loaded.iter().find(|&&tile| !found.loaded.iter().any(|&it| is_same(it, tile))) {
+                Some(tile) => {
+                    format!("it lacks the tile from {:.3} to {:.3}", tile.south_west, tile.north_east)
+                }
+                None if found.hash != wanted.hash => {
+                    format!("its heights have the hash {:016x}, and not {:016x}", found.hash, wanted.hash)
+                }
+                None if found.count != wanted.count => {
+                    format!("it has {} tiles, and not {}", found.count, wanted.count)
+                }
+                None => return Ok(()),
+            };
+        let paths = Vec::from_iter(self.paths.iter().map(|path| path.to_string_lossy())).join(", ");
+        let mistake = Mistake::new(
+            format!("{paths} is not the terrain that the run was on: {cause}"),
+            "say where that terrain is now, with --terrain PATH",
+        );
+        Err(Problems::from(Problem::new(None, mistake)).into())
     }
 
     pub fn load_around(&mut self, places: &[LatLon]) -> Result<(), Failure> {
@@ -108,12 +167,13 @@ impl Stage {
         &mut self,
         tiles: impl FnOnce(&mut Atlas) -> Result<bool, sortie_terrain::Error>,
     ) -> Result<(), Failure> {
-        if let Some(atlas) = &mut self.atlas
-            && tiles(atlas).map_err(Failure::bad_input)?
-        {
-            self.setting.terrain = atlas.terrain();
+        let Some(atlas) = &mut self.atlas else { return Ok(()) };
+        let loaded = tiles(atlas);
+        // Where one tile fails, the others are loaded all the same.
+        if !matches!(loaded, Ok(false)) {
+            (self.setting.terrain, self.loads) = (atlas.terrain(), self.loads + 1);
         }
-        Ok(())
+        loaded.map(drop).map_err(Failure::bad_input)
     }
 
     /// Whether a place is on the terrain, once the tiles around it are loaded.

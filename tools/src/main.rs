@@ -52,6 +52,10 @@ enum Command {
     Run(Watched<run::Run>),
     /// Run a scenario many times, over seeds and values, here or under Slurm
     Batch(Watched<batch::Args>),
+    /// Go on from a checkpoint
+    Resume(Watched<run::Resume>),
+    /// Fly a live run again, offline, from its recorded inputs
+    Replay(run::Replay),
     /// Draw a scenario and its orders on a map, in a browser
     Edit(edit::Args),
     /// Task a running federate, and print the unit's answer
@@ -88,6 +92,8 @@ impl Command {
             Command::Demo(demo) => demo.run(run::Demo::run),
             Command::Run(run) => run.run(run::Run::run),
             Command::Batch(args) => args.run(batch::run),
+            Command::Resume(resume) => resume.run(run::Resume::run),
+            Command::Replay(replay) => replay.run(),
             Command::Edit(args) => edit::run(args),
             Command::Send(args) => send::run(&args),
             Command::Plan(args) => plan::run(&args),

@@ -45,7 +45,7 @@ pub use diagnostics::{Counters, Notice};
 pub use encoder::Encoder;
 pub(crate) use encoder::stamp;
 pub use framing::LONGEST_MESSAGE_BYTES;
-pub use link::{Backlog, Link, LinkError, Network, Sockets};
+pub use link::{Backlog, Link, LinkError, Meeting, MeetingError, Network, Sockets, Terms};
 pub use participant::{Address, Limits, OrderSender, Participant};
 pub use playback::{Playback, PlaybackError};
 pub use schedule::{Phase, Schedule};

@@ -7,11 +7,15 @@ use std::path::{Path, PathBuf};
 use super::{Event, Summary};
 use crate::dis::{Capture, Rotation};
 
-const FILES: [&str; 4] = ["events.jsonl", "summary.json", "traffic.pcap", Folder::REVIEW];
+const FILES: [&str; 6] =
+    ["events.jsonl", "summary.json", "traffic.pcap", Folder::REVIEW, Folder::CHECKPOINT, Folder::INPUTS];
 
 pub struct Folder {
     path: PathBuf,
     events: BufWriter<File>,
+    /// Kept between events only for its allocation.
+    line: Vec<u8>,
+    checksum: crc32fast::Hasher,
     pub capture: Option<Capture>,
     pub summary: Summary,
 }
@@ -19,10 +23,17 @@ pub struct Folder {
 impl Folder {
     /// The after-action review, which whoever runs the world writes.
     pub const REVIEW: &str = "report.html";
+    pub const CHECKPOINT: &str = "checkpoint";
+    pub const INPUTS: &str = "inputs";
 
-    /// Fails with `AlreadyExists` where there is an earlier run, or any part of one.
+    /// Whether it holds an earlier run, or any part of one.
+    pub fn is_used(path: &Path) -> bool {
+        FILES.iter().any(|name| path.join(name).symlink_metadata().is_ok())
+    }
+
+    /// Fails with `AlreadyExists` where it [is used](Self::is_used).
     pub fn create(path: &Path, seed: u64, with_capture: bool) -> io::Result<Self> {
-        if FILES.iter().any(|name| path.join(name).symlink_metadata().is_ok()) {
+        if Self::is_used(path) {
             return Err(io::ErrorKind::AlreadyExists.into());
         }
         fs::create_dir_all(path)?;
@@ -30,7 +41,8 @@ impl Folder {
         let events = BufWriter::new(File::create_new(path.join(FILES[0]))?);
         let capture =
             with_capture.then(|| Capture::create(&path.join(FILES[2]), Rotation::default())).transpose()?;
-        Ok(Self { path: path.into(), events, capture, summary: Summary::new(seed) })
+        let (line, checksum) = Default::default();
+        Ok(Self { path: path.into(), events, line, checksum, capture, summary: Summary::new(seed) })
     }
 
     pub fn path(&self) -> &Path {
@@ -39,8 +51,16 @@ impl Folder {
 
     pub fn log(&mut self, event: &Event) -> io::Result<()> {
         self.summary.count(event);
-        serde_json::to_writer(&mut self.events, event)?;
-        self.events.write_all(b"\n")
+        self.line.clear();
+        serde_json::to_writer(&mut self.line, event)?;
+        self.line.push(b'\n');
+        self.checksum.update(&self.line);
+        self.events.write_all(&self.line)
+    }
+
+    /// Of the events so far.
+    pub fn checksum(&self) -> u32 {
+        self.checksum.clone().finalize()
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -48,8 +68,9 @@ impl Folder {
         self.capture.as_mut().map_or(Ok(()), Capture::flush)
     }
 
+    /// The wall time is added to that of the runs that this one resumes.
     pub fn finish(&mut self, wall_seconds: f64) -> io::Result<()> {
-        self.summary.wall_seconds = (wall_seconds * 1000.0).round() / 1000.0;
+        self.summary.wall_seconds = ((self.summary.wall_seconds + wall_seconds) * 1000.0).round() / 1000.0;
         self.flush()?;
         fs::write(self.path.join(FILES[1]), serde_json::to_string_pretty(&self.summary)? + "\n")
     }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::{Note, Outcome};
 use sortie_behaviors::reasoning::learning::{Attempt, Experience, Tally};
 
 use super::{Event, What};
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Summary {
     pub format: u32,
     pub seed: u64,
@@ -26,7 +26,7 @@ pub struct Summary {
     unit_index: BTreeMap<String, usize>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OrderSummary {
     pub id: String,
     pub unit: String,
@@ -37,13 +37,35 @@ pub struct OrderSummary {
     concluded: Option<u32>,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct UnitSummary {
     pub name: String,
     pub started: usize,
     pub lost: usize,
     pub crashed: usize,
     pub troops_delivered: usize,
+}
+
+/// A summary, with what it needs to go on counting. Its lessons are left to the run that learned them.
+#[derive(Serialize, Deserialize)]
+pub struct SavedSummary {
+    summary: Summary,
+    concluded: Vec<Option<u32>>,
+}
+
+impl From<Summary> for SavedSummary {
+    fn from(summary: Summary) -> Self {
+        Self { concluded: summary.orders.iter().map(|order| order.concluded).collect(), summary }
+    }
+}
+
+impl From<SavedSummary> for Summary {
+    fn from(SavedSummary { mut summary, concluded }: SavedSummary) -> Self {
+        summary.orders.iter_mut().zip(concluded).for_each(|(order, version)| order.concluded = version);
+        summary.order_index = summary.orders.iter().map(|order| order.id.clone()).zip(0..).collect();
+        summary.unit_index = summary.units.iter().map(|unit| unit.name.clone()).zip(0..).collect();
+        summary
+    }
 }
 
 impl Summary {

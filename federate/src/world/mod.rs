@@ -8,6 +8,7 @@ mod body;
 mod damage;
 mod decks;
 mod index;
+mod input;
 mod lasers;
 mod launchers;
 mod motion;
@@ -39,6 +40,8 @@ use sortie_ops_orders::{Action, Agreement, Class, Hostility, RemoteUnit, Scenari
 use sortie_terrain::{Geoid, LatLon, Terrain};
 
 pub use body::Body;
+pub use input::Input;
+pub use muster::with_airspace;
 pub use troops::{Carrier, Ride};
 pub use view::{Figure, TARGET_M};
 

@@ -19,6 +19,22 @@ use super::{Body, World};
 use crate::record::What;
 use crate::traffic::Damage;
 
+/// Every aircraft obeys the airspace that the scenario or any order of its own force draws.
+pub fn with_airspace(order: &Order, scenario: &Scenario) -> Order {
+    let mut order = order.clone();
+    order.overlay.extend(scenario.overlay.iter().filter(|area| area.is_airspace()).cloned());
+    let force_of = |order: &Order| {
+        scenario.all_units().find(|unit| Some(&*unit.name) == order.units().next()).map(|unit| unit.force)
+    };
+    let with_airspace =
+        scenario.orders.iter().filter(|other| other.overlay.iter().any(|area| area.is_airspace()));
+    for other in with_airspace.filter(|other| force_of(other) == force_of(&order)).collect::<Vec<_>>() {
+        let drawn = other.overlay.iter().filter(|area| area.is_airspace() && !order.overlay.contains(area));
+        order.overlay.extend(drawn.cloned().collect::<Vec<_>>());
+    }
+    order
+}
+
 impl World {
     /// A unit that starts aboard another waits until that is there.
     pub(super) fn muster(&mut self, units: &[Unit], setting: &Setting) {
@@ -103,25 +119,16 @@ impl World {
             .then(|| format!("{} is being carried", order.to))
     }
 
-    /// Every aircraft obeys the airspace that the scenario or any order of its own force draws.
     pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
-        let mut order = order.clone();
-        order.overlay.extend(scenario.overlay.iter().filter(|area| area.is_airspace()).cloned());
-        let force_of = |order: &Order| {
-            scenario.all_units().find(|unit| Some(&*unit.name) == order.units().next()).map(|unit| unit.force)
-        };
-        let with_airspace =
-            scenario.orders.iter().filter(|other| other.overlay.iter().any(|area| area.is_airspace()));
-        for other in with_airspace.filter(|other| force_of(other) == force_of(&order)).collect::<Vec<_>>() {
-            let drawn =
-                other.overlay.iter().filter(|area| area.is_airspace() && !order.overlay.contains(area));
-            order.overlay.extend(drawn.cloned().collect::<Vec<_>>());
-        }
-        let parts = Headquarters::parts(&order);
-        for part in [&order].into_iter().chain(parts.iter().filter(|_| parts.len() > 1)) {
+        self.take_order(&with_airspace(order, scenario));
+    }
+
+    pub(super) fn take_order(&mut self, order: &Order) {
+        let parts = Headquarters::parts(order);
+        for part in [order].into_iter().chain(parts.iter().filter(|_| parts.len() > 1)) {
             self.record(None, What::OrderReceived { order: part.id.clone(), unit: part.to.clone() });
         }
-        self.headquarters.take_order(&order, self.now_s());
+        self.headquarters.take_order(order, self.now_s());
     }
 
     fn add_unit(&mut self, unit: &Unit, base: Base, spots: &[LatLon], setting: &Setting) -> Range<usize> {

@@ -42,7 +42,7 @@ struct Job<Q: Question> {
 }
 
 struct Work<Q: Question> {
-    /// As it was when the job was asked for, whatever tiles have arrived since.
+    /// As it was when the job was asked for.
     setting: Setting,
     answer: OnceLock<Q::Answer>,
 }
@@ -81,6 +81,8 @@ impl<Q: Question> Staff<Q> {
     pub fn poll(&mut self, tick: u64, setting: &Setting) -> Option<(usize, Q::Answer)> {
         self.jobs.front().filter(|job| job.due_tick <= tick)?;
         let Job { asker, question, work, .. } = self.jobs.pop_front()?;
+        // A saved job is answered on the terrain as it is now, so this one must be too.
+        let work = work.filter(|work| work.setting.terrain.content_hash() == setting.terrain.content_hash());
         Some((asker, work.map_or_else(|| question.answer(setting), |work| work.answer(&question).clone())))
     }
 }

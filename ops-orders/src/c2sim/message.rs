@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use serde::{Deserialize, Serialize};
 use sortie_terrain::{LatLon, Offset};
 
 use super::{ids, init, time};
@@ -57,7 +58,7 @@ pub enum Place {
 }
 
 /// What a task waits for. Other tasks are given by their ids.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Timing {
     /// The task whose order is the word to go.
     pub trigger: Option<String>,

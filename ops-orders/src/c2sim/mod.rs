@@ -29,12 +29,13 @@ use std::ops::Range;
 
 pub use export::Export;
 pub use report::{Content, Report, TaskStatus};
+use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
 use crate::foreign::{Graphic, Roll};
 
 /// An order as its C2SIM message has it. It can be for many units, and so become many of Sortie's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ListedOrder {
     pub id: String,
     pub from: String,
@@ -43,12 +44,13 @@ pub struct ListedOrder {
     pub parts: Vec<String>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ListedTask {
     pub id: String,
     pub name: String,
     pub code: String,
-    /// The name of one of Sortie's tasks, or `escort`, `execute` or `unsupported`.
+    /// The name of one of Sortie's tasks, or `escort`, `execute` or `unsupported`. It is only shown, and not saved.
+    #[serde(skip)]
     pub kind: &'static str,
     pub unit: String,
     pub points: Vec<LatLon>,
@@ -57,7 +59,7 @@ pub struct ListedTask {
 }
 
 /// What earlier messages have given an id, for later ones to refer to.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Register {
     pub roll: Roll,
     pub graphics: BTreeMap<String, Graphic>,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sortie_terrain::{Geodetic, LatLon};
 
 use super::elements::{NAMESPACE, VERSION, addressed, coordinate, location, types};
@@ -11,7 +12,7 @@ use crate::foreign::SYSTEM;
 use crate::text::Tag;
 use crate::{Order, Platform, Reading};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum TaskStatus {
     Pending,
     Started,

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 use sortie_terrain::LatLon;
 
 use super::family::Family;
@@ -68,7 +69,7 @@ pub struct Forces {
 }
 
 /// What orders need to know of a unit, whoever simulates it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Profile {
     pub name: String,
     pub force: Force,
@@ -86,7 +87,7 @@ impl From<&Unit> for Profile {
 }
 
 /// What is remembered of an order of battle, for the orders that refer to it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Roll {
     /// The name of the unit that has each id, or whose platform has it.
     pub names: BTreeMap<String, String>,

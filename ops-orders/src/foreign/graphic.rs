@@ -1,5 +1,6 @@
 //! A tactical graphic as a control measure, and circles in formats that have only corners.
 
+use serde::{Deserialize, Serialize};
 use sortie_terrain::{LatLon, Offset};
 
 use super::{Notes, Symbol};
@@ -19,7 +20,7 @@ pub enum Drawn {
     Area,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Graphic {
     pub id: String,
     /// Its name is empty if it was given none.

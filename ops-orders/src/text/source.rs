@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use quick_xml::events::Event;
+use serde::{Deserialize, Serialize};
 
 use super::{Mistake, Problem};
 
@@ -100,8 +101,9 @@ fn declared_encoding(bytes: &[u8]) -> &'static Encoding {
     label.and_then(|label| Encoding::for_label(label.as_bytes())).map_or(UTF_8, Encoding::output_encoding)
 }
 
-/// A stretch of a file. It is displayed as `file:line`.
-#[derive(Clone)]
+/// A stretch of a file. It is displayed as `file:line`, and saved as the file's name alone.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
 pub struct Spot {
     pub(crate) source: Arc<Source>,
     pub(crate) range: Range<usize>,
@@ -115,6 +117,18 @@ impl Spot {
     /// Counted from 1.
     pub fn line(&self) -> usize {
         1 + self.source.text.get(..self.range.start).map_or(0, |before| before.matches('\n').count())
+    }
+}
+
+impl From<String> for Spot {
+    fn from(name: String) -> Self {
+        Arc::new(Source { name, text: String::new() }).spot(0..0)
+    }
+}
+
+impl From<Spot> for String {
+    fn from(spot: Spot) -> Self {
+        spot.source.name.clone()
     }
 }
 

@@ -126,9 +126,18 @@ impl Atlas {
 
     /// Loads the tiles that touch any of `areas`, and says whether any was new.
     pub fn load_within(&mut self, areas: &[Bounds]) -> Result<bool, Error> {
-        let touched = |tile: &Tile| areas.iter().any(|area| area.overlap_deg(tile.bounds) >= -1e-9);
+        self.load_where(|tile| areas.iter().any(|area| area.overlap_deg(tile) >= -1e-9))
+    }
+
+    /// The box around each tile, and whether it is loaded.
+    pub fn tiles(&self) -> impl Iterator<Item = (Bounds, bool)> {
+        self.tiles.iter().map(|tile| (tile.bounds, tile.sheet.is_some()))
+    }
+
+    /// Loads the tiles whose boxes are wanted, and says whether any was new.
+    pub fn load_where(&mut self, is_wanted: impl Fn(Bounds) -> bool) -> Result<bool, Error> {
         let mut wanted: Vec<_> =
-            self.tiles.iter_mut().filter(|tile| tile.sheet.is_none() && touched(tile)).collect();
+            self.tiles.iter_mut().filter(|tile| tile.sheet.is_none() && is_wanted(tile.bounds)).collect();
         let results: Vec<_> = wanted.par_iter_mut().map(|tile| tile.load(&self.sources)).collect();
         // The first error in the files' order, whichever thread met one first.
         results.into_iter().try_fold(false, |_, result| result.map(|()| true))

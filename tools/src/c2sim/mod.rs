@@ -5,16 +5,18 @@ mod reports;
 
 use std::cell::RefCell;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sortie_federate::world::World;
+use jiff::Timestamp;
+use sortie_federate::world::{Input, World};
 use sortie_ops_orders::{Arrival, Ownership, Reading, quantity};
 
 use crate::convert::create_empty;
 use crate::failure::Failure;
 use crate::load::{Stage, footprint};
+use crate::run::Core;
 use broker::{Broker, News, Settings};
-use reports::Reporter;
+pub use reports::Reporter;
 
 const TOPIC: &str = "/topic/C2SIM";
 const STOMP_PORT: u16 = 61613;
@@ -57,7 +59,7 @@ fn address(text: &str) -> Result<String, String> {
     port.map(|port| format!("{host}:{port}")).ok_or_else(|| format!("write it like localhost:{STOMP_PORT}"))
 }
 
-fn interval(text: &str) -> Result<f64, String> {
+pub fn interval(text: &str) -> Result<f64, String> {
     let seconds = quantity::seconds(text).map_err(|mistake| mistake.to_string())?;
     if seconds >= 1.0 { Ok(seconds) } else { Err("the least is 1 s".into()) }
 }
@@ -73,11 +75,19 @@ impl C2simOptions {
         if is_shared { Ownership::Only(self.own.clone()) } else { Ownership::All }
     }
 
-    pub fn open(&self, reading: &Reading, stage: &Stage) -> Result<Option<Connection>, Failure> {
+    /// The exercise is `now_s` past its `start`. `within` says where in `--reports` this process writes.
+    pub fn open(
+        &self,
+        reading: &mut Reading,
+        (start, now_s): (Timestamp, f64),
+        saved: Option<Reporter>,
+        within: impl Fn(&Path) -> PathBuf,
+    ) -> Result<Option<Connection>, Failure> {
         if self.c2sim.is_none() && self.reports.is_none() {
             return Ok(None);
         }
-        self.reports.as_deref().map(create_empty).transpose()?;
+        let folder = self.reports.as_deref().map(within);
+        folder.as_deref().map(create_empty).transpose()?;
         let broker = self.c2sim.clone().map(|address| {
             let login = self.c2sim_user.clone().unwrap_or_default();
             let password =
@@ -85,24 +95,18 @@ impl C2simOptions {
             let (orders, reports) = (self.c2sim_orders.clone(), self.c2sim_reports.clone());
             Broker::start(Settings { address, login, password, orders, reports })
         });
-        let mut reading = reading.clone();
-        reading.scenario.start = Some(stage.setting.start);
-        let mut reporter = Reporter::new(stage.setting.start, self.report_every, self.has_broker());
-        reading.scenario.orders.iter().for_each(|order| reporter.follow(order, &reading, 0.0));
-        Ok(Some(Connection {
-            reading,
-            reporter,
-            broker: broker.transpose()?,
-            folder: self.reports.clone(),
-            filed: 0,
-        }))
+        reading.scenario.start = Some(start);
+        let mut reporter = Reporter::new(start, self.report_every, self.has_broker());
+        match saved {
+            Some(saved) => reporter = reporter.succeeding(saved),
+            None => reading.scenario.orders.iter().for_each(|order| reporter.follow(order, reading, now_s)),
+        }
+        Ok(Some(Connection { reporter, broker: broker.transpose()?, folder, filed: 0 }))
     }
 }
 
 pub struct Connection {
-    /// Messages that arrive are read against this.
-    reading: Reading,
-    reporter: Reporter,
+    pub reporter: Reporter,
     broker: Option<Broker>,
     folder: Option<PathBuf>,
     filed: usize,
@@ -110,21 +114,31 @@ pub struct Connection {
 
 impl Connection {
     /// Hands the world what has arrived.
-    pub fn receive(&mut self, world: &mut World, stage: &mut Stage) -> Result<(), Failure> {
+    pub fn receive(
+        &mut self,
+        world: &mut Core,
+        stage: &mut Stage,
+        reading: &mut Reading,
+    ) -> Result<(), Failure> {
         while let Some(news) = self.broker.as_ref().and_then(Broker::poll) {
             match news {
                 News::Connected(words) => tracing::info!("C2SIM: {words}"),
                 News::Trouble(words) => tracing::warn!("C2SIM: {words}"),
-                News::Message(text) => self.take(&text, world, stage)?,
+                News::Message(text) => self.take(&text, world, stage, reading)?,
             }
         }
         Ok(())
     }
 
-    fn take(&mut self, text: &str, world: &mut World, stage: &mut Stage) -> Result<(), Failure> {
+    fn take(
+        &mut self,
+        text: &str,
+        world: &mut Core,
+        stage: &mut Stage,
+        reading: &mut Reading,
+    ) -> Result<(), Failure> {
         let (now_s, shared) = (world.now_s(), RefCell::new(&mut *stage));
-        let arrival =
-            self.reading.receive("message", text, now_s, |place| shared.borrow_mut().reaches(place));
+        let arrival = reading.receive("message", text, now_s, |place| shared.borrow_mut().reaches(place));
         let Arrival { orders, script, refused, notes } = match arrival {
             Ok(arrival) => arrival,
             Err(problems) => {
@@ -133,24 +147,30 @@ impl Connection {
             }
         };
         notes.iter().for_each(|note| tracing::warn!("C2SIM: {note}; {}", note.mistake.cure));
-        stage.load_around(&footprint(&self.reading.scenario))?;
+        stage.load_around(&footprint(&reading.scenario))?;
         for order in &orders {
             tracing::info!("C2SIM: order {} to {}", order.id, order.to);
-            world.handle_order(order, &self.reading.scenario);
-            self.reporter.follow(order, &self.reading, now_s);
+            world.take_order(order, &reading.scenario, stage);
+            self.reporter.follow(order, reading, now_s);
         }
         for (time, action) in script {
-            world.add_to_script(time.seconds_after(stage.setting.start), action);
+            world.take(&Input::Script { at_s: time.seconds_after(stage.setting.start), action }, stage);
         }
-        refused.iter().for_each(|(task, unit)| self.reporter.refuse(task, unit, &self.reading, now_s));
+        // Another part of the exercise answers for its own units.
+        let is_ours =
+            |(_, unit): &&(_, String)| reading.scenario.remote_units.iter().all(|it| it.name != *unit);
+        refused
+            .iter()
+            .filter(is_ours)
+            .for_each(|(task, unit)| self.reporter.refuse(task, unit, reading, now_s));
         Ok(())
     }
 
     /// Reports on the world, and on the events that it has yet to log.
-    pub fn report(&mut self, world: &World) -> Result<(), Failure> {
+    pub fn report(&mut self, world: &World, reading: &Reading) -> Result<(), Failure> {
         // Positions would only grow stale in a queue.
         let is_backed_up = self.broker.as_ref().is_some_and(Broker::is_backed_up) && self.folder.is_none();
-        self.reporter.watch(world, &self.reading, is_backed_up);
+        self.reporter.watch(world, reading, is_backed_up);
         for report in self.reporter.take() {
             if let Some(folder) = &self.folder {
                 self.filed += 1;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::{Note, Outcome};
 use sortie_federate::record::What;
 use sortie_federate::world::World;
@@ -12,6 +13,7 @@ use sortie_ops_orders::{Order, Reading, Task};
 use sortie_terrain::LatLon;
 
 /// A task that is not over.
+#[derive(Clone, Serialize, Deserialize)]
 struct Followed {
     id: String,
     /// The unit that reports on it.
@@ -25,6 +27,7 @@ struct Followed {
     has_concluded: bool,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Reporter {
     start: Timestamp,
     every_s: f64,
@@ -54,6 +57,11 @@ impl Reporter {
             count: 0,
             written,
         }
+    }
+
+    /// Goes on with the tasks and the count of a saved reporter.
+    pub fn succeeding(self, saved: Self) -> Self {
+        Self { every_s: self.every_s, run: self.run, ..saved }
     }
 
     pub fn take(&mut self) -> Vec<String> {

@@ -45,19 +45,19 @@ impl NetworkOptions {
 pub struct LinkOptions {
     #[command(flatten)]
     pub network: NetworkOptions,
-    /// The exercise's number
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..))]
-    exercise: u8,
+    /// The exercise's number [default: 1]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u8).range(1..))]
+    pub exercise: Option<u8>,
     /// Our site [default: 1 without a link; with one, from this machine and scenario]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=Address::LAST.into()))]
     site: Option<u16>,
     /// Our application [default: as for --site]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=Address::LAST.into()))]
     application: Option<u16>,
-    /// The version to send; both are always received
-    #[arg(long, value_name = "6|7", default_value = "7", hide_possible_values = true)]
+    /// The version to send; both are always received [default: 7]
+    #[arg(long, value_name = "6|7", hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(["6", "7"]).map(|n| if n == "6" { Version::V6 } else { Version::V7 }))]
-    dis_version: Version,
+    pub dis_version: Option<Version>,
     /// Take orders that arrive in PDUs from this sender; repeats [default: nobody]
     #[arg(long, value_name = "SITE:APPLICATION[@IP]|IP")]
     orders_from: Vec<OrderSender>,
@@ -74,16 +74,26 @@ impl LinkOptions {
             unlinked.address
         };
         Participant {
-            exercise: self.exercise,
+            exercise: self.exercise.unwrap_or(unlinked.exercise),
             address: Address {
                 site: self.site.unwrap_or(usual.site),
                 application: self.application.unwrap_or(usual.application),
             },
-            version: self.dis_version,
+            version: self.dis_version.unwrap_or(unlinked.version),
             agreement,
             order_senders: self.orders_from.clone(),
             ..unlinked
         }
+    }
+
+    /// The parts of an exercise count their applications up from the one that was asked for.
+    pub fn address(&self, usual: Address, parts_before: u16) -> Result<Address, Failure> {
+        let application =
+            self.application.map_or(usual.application, |first| first.saturating_add(parts_before));
+        if application > Address::LAST {
+            return Err(Failure::bad_input("--application is too high to leave a number for each part"));
+        }
+        Ok(Address { site: self.site.unwrap_or(usual.site), application })
     }
 
     /// Opens the link, if one was asked for, and says what it uses.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use sortie_behaviors::roles::OrderStage;
 use sortie_federate::record::{Event, What};
@@ -13,7 +14,7 @@ use crate::web::chart;
 /// For the measures and the plans together. What comes later is left out.
 const MOST_BYTES: usize = 600_000;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Intent {
     /// By their text. Each has `from_s`, and `until_s` once it is withdrawn.
     measures: BTreeMap<String, Value>,

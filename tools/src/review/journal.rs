@@ -1,5 +1,6 @@
 //! The events that the review has room for. Each sort has its own, so that chatter never crowds out a loss.
 
+use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::Note;
 use sortie_federate::record::{Event, What};
 
@@ -7,7 +8,7 @@ use sortie_federate::record::{Event, What};
 const MOST_BYTES: usize = 400_000;
 
 /// Past its room, it keeps every second event of the whole run, then every fourth, and so on.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Shelf {
     /// Each with its place in the whole stream.
     lines: Vec<(u64, String)>,
@@ -16,7 +17,7 @@ struct Shelf {
     halvings: u32,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Journal {
     shelves: [Shelf; 6],
     count: u64,

@@ -5,6 +5,7 @@ mod intent;
 mod journal;
 mod tracks;
 
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sortie_behaviors::interface::Setting;
 use sortie_federate::record::{Event, Summary};
@@ -31,7 +32,7 @@ fn wide_around(bounds: Bounds) -> Bounds {
     wide
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Review {
     tracks: Tracks,
     journal: Journal,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::Setting;
 use sortie_dis_pdu::EntityId;
 use sortie_federate::world::{Body, Figure, World};
@@ -28,7 +28,7 @@ const IN_RANGE: i32 = 32;
 /// Seconds; latitude and longitude in 1e-5°; metres above the sea and above the ground; and its state.
 type Point = [i32; 6];
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Track {
     id: String,
     name: String,
@@ -38,7 +38,7 @@ struct Track {
     platform: u16,
     /// Only for our own aircraft, and only while there are few enough to weigh.
     exposed_s: Option<f64>,
-    #[serde(serialize_with = "as_differences")]
+    #[serde(serialize_with = "as_differences", deserialize_with = "from_differences")]
     points: Vec<Point>,
     #[serde(skip)]
     sampled_s: f64,
@@ -49,6 +49,15 @@ fn as_differences<S: serde::Serializer>(points: &[Point], serializer: S) -> Resu
     let flat = points.as_flattened();
     let before = [0; 6].iter().chain(flat);
     serializer.collect_seq(flat.iter().zip(before).map(|(now, before)| now - before))
+}
+
+fn from_differences<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Vec<Point>, D::Error> {
+    let (flat, mut point) = (Vec::<i32>::deserialize(deserializer)?, [0_i32; 6]);
+    let points = flat.chunks_exact(point.len()).map(|steps| {
+        point = std::array::from_fn(|at| point[at].wrapping_add(steps[at]));
+        point
+    });
+    Ok(points.collect())
 }
 
 impl Track {
@@ -76,7 +85,7 @@ impl Track {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Tracks {
     hostility: Hostility,
     tracks: BTreeMap<EntityId, Track>,

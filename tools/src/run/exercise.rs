@@ -10,13 +10,17 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use sortie_behaviors::interface::Note;
-use sortie_federate::dis::{Encoder, Phase};
-use sortie_federate::record::{Folder, What};
-use sortie_federate::world::{TICK_S, TICKS_PER_S, World};
+use sortie_federate::dis::{Encoder, Meeting, Phase};
+use sortie_federate::record::{Folder, Recorder, What};
+use sortie_federate::world::{Input, TICK_S, TICKS_PER_S, World};
+use sortie_ops_orders::Reading;
 
+use super::Core;
+use super::checkpoints::Checkpoints;
 use super::console::{Call, Operator};
 use super::live::Live;
 use super::pace::{NAP, Pace};
+use super::snapshot::{Charter, Progress, Snapshot};
 use super::tape::{Tape, unwritable};
 use crate::c2sim::Connection;
 use crate::experience::Memory;
@@ -35,17 +39,21 @@ const FASTEST: f64 = 1000.0;
 const CALLS_A_TURN: usize = 4;
 
 pub struct Exercise {
-    pub name: String,
-    pub world: World,
+    pub charter: Charter,
+    /// Orders that arrive are read against this.
+    pub reading: Reading,
+    pub world: Core,
     pub stage: Stage,
     pub folder: Folder,
     pub encoder: Encoder,
     pub live: Option<Live>,
     pub c2sim: Option<Connection>,
     pub pace: Pace,
-    pub duration_s: Option<f64>,
+    /// With the other parts, if there are any.
+    pub met: Option<Meeting>,
+    pub checkpoints: Checkpoints,
     pub review: Review,
-    pub memory: Memory,
+    pub memory: Option<Memory>,
     /// From the console, if there is one.
     pub calls: Option<Receiver<Call>>,
     pub operator: Operator,
@@ -68,42 +76,101 @@ pub fn has_lasted(world: &World, duration_s: Option<f64>) -> bool {
     duration_s.is_some_and(|end_s| world.now_s() >= end_s - TICK_S / 2.0)
 }
 
+fn is_whole_second(world: &World) -> bool {
+    world.ticks_done().is_multiple_of(TICKS_PER_S)
+}
+
 impl Exercise {
+    /// It is joined to nothing, and runs flat out.
+    pub fn new(
+        snapshot: Snapshot,
+        stage: Stage,
+        mut folder: Folder,
+        recorder: Option<Recorder>,
+        interrupted: Arc<AtomicBool>,
+    ) -> Self {
+        let Snapshot { charter, reading, progress, .. } = snapshot;
+        let (scenario, setting) = (&reading.scenario, &stage.setting);
+        let Progress { world, summary, review, operator, is_frozen, .. } = progress.unwrap_or_else(|| {
+            let world = World::new(scenario, setting, charter.seed, charter.address);
+            let (mut review, summary) =
+                (Review::new(scenario.hostility.clone()), folder.summary.clone().into());
+            review.watch(&world, setting);
+            Progress {
+                world,
+                summary,
+                review,
+                operator: Operator::default(),
+                reporter: None,
+                is_frozen: false,
+            }
+        });
+        folder.summary = summary.into();
+        Self {
+            charter,
+            world: Core::new(world, &stage, recorder),
+            encoder: Encoder::new(charter.exercise, charter.version),
+            live: None,
+            c2sim: None,
+            pace: Pace::new(f64::INFINITY, scenario.agreement.heartbeat_s),
+            met: None,
+            checkpoints: Checkpoints::default(),
+            memory: None,
+            calls: None,
+            reading,
+            stage,
+            folder,
+            review,
+            operator,
+            is_frozen,
+            interrupted,
+        }
+    }
+
     /// Runs it to its end, and says what came of it.
     pub fn conduct(mut self, began: Instant) -> Result<(), Failure> {
-        let ending = self.run();
-        ending.and(self.finish(began)).and(self.memory.keep(&self.folder.summary.lessons))?;
+        let ending = self.run(began);
+        self.conclude(ending, began)
+    }
+
+    pub(super) fn conclude(&mut self, ending: Result<(), Failure>, began: Instant) -> Result<(), Failure> {
+        let ending = ending.and(self.finish(began)).and(self.checkpoints.finish(self.world.now_s()));
+        ending.and(self.memory.iter().try_for_each(|memory| memory.keep(&self.folder.summary.lessons)))?;
         Ok(super::tell(&self.folder.summary, self.folder.path())?)
     }
 
     pub fn set_speed(&mut self, speed: f64) {
-        (self.pace.speed, self.world.speed) = (speed, speed.min(FASTEST));
+        self.world.take(&Input::Speed(speed.min(FASTEST)), &self.stage);
+        self.pace.speed = speed;
         self.pace.restart(self.world.now_s());
     }
 
-    fn run(&mut self) -> Result<(), Failure> {
+    fn run(&mut self, began: Instant) -> Result<(), Failure> {
         let (progress, mut shown) = (self.progress_bar(), Instant::now());
-        let mut ticks = 0_u64;
         self.publish()?;
-        self.review.watch(&self.world, &self.stage.setting);
+        self.log(&progress)?;
         self.set_speed(self.pace.speed);
+        self.met.inspect(|met| self.pace.anchor(met.at, met.from_s));
         while !self.interrupted.load(Ordering::Relaxed)
             && !self.operator.has_stopped
-            && !has_lasted(&self.world, self.duration_s)
+            && !has_lasted(&self.world, self.charter.duration_s)
         {
             let stopwatch = Stopwatch::start();
+            self.keep_checkpoint(began, false);
             for _ in 0..CALLS_A_TURN {
                 let Some(Ok(call)) = self.calls.as_ref().map(Receiver::try_recv) else { break };
                 call(self);
             }
-            self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.receive(&mut self.world, &mut self.stage))?;
+            self.c2sim
+                .iter_mut()
+                .try_for_each(|c2sim| c2sim.receive(&mut self.world, &mut self.stage, &mut self.reading))?;
             let phase = match &mut self.live {
                 Some(live) => {
                     let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
-                    let phase = live.exchange(&mut self.world, &mut self.stage, &mut tape);
+                    let phase = live.exchange(&mut self.world, &mut self.stage, &mut self.reading, &mut tape);
                     tape.finish().and(phase)?
                 }
-                None if ticks.is_multiple_of(TICKS_PER_S) && self.world.is_over() => break,
+                None if is_whole_second(&self.world) && self.world.is_over() => break,
                 None => Phase::Running,
             };
             if phase == Phase::Terminated {
@@ -112,50 +179,79 @@ impl Exercise {
             let frozen = phase == Phase::Frozen;
             let has_changed = std::mem::replace(&mut self.is_frozen, frozen) != frozen;
             if has_changed {
-                self.world.record(None, if frozen { What::Frozen } else { What::Resumed });
+                self.world.take(&Input::Pause { frozen }, &self.stage);
                 self.pace.restart(self.world.now_s());
             }
             // Other simulators expire our entities by the wall clock, however slowly ours runs.
             if has_changed || (self.live.is_some() && (frozen || self.pace.speed < 1.0) && self.pace.beats())
             {
-                self.world.announce(frozen);
+                self.world.take(&Input::Announce { frozen }, &self.stage);
             }
             let wait = if frozen { Some(NAP) } else { self.pace.wait_for(self.world.now_s() + TICK_S) };
             if wait.is_none() {
-                self.world.step(&self.stage.setting);
-                ticks += 1;
-                if ticks.is_multiple_of(TICKS_PER_S) {
-                    self.review.watch(&self.world, &self.stage.setting);
-                }
-                if ticks.is_multiple_of(TICKS_BETWEEN_LOADS) {
-                    self.stage.load_around(&self.world.places_on_the_move().collect::<Vec<_>>())?;
-                }
+                self.advance()?;
             }
             self.publish()?;
             self.log(&progress)?;
             // Flat out, a look at the clock would cost as much as a tick.
-            let may_look = wait.is_some() || ticks.is_multiple_of(TICKS_PER_S);
+            let may_look = wait.is_some() || is_whole_second(&self.world);
             if may_look && shown.elapsed() >= SHOW_INTERVAL {
                 shown = Instant::now();
-                progress.set_position(ticks / TICKS_PER_S);
+                progress.set_position(self.world.now_s() as u64);
                 let links = self.live.iter().flat_map(|live| &live.links).map(|link| link.health());
                 metrics::show_exercise(&self.world, self.pace.slipped_s, links);
-                self.folder.flush().map_err(|error| unwritable(&self.folder, &error))?;
+                let flushed = self.world.flush(self.folder.checksum()).and_then(|()| self.folder.flush());
+                flushed.map_err(|error| unwritable(&self.folder, &error))?;
             }
             wait.map_or_else(|| stopwatch.count_tick(self.pace.speed), thread::sleep);
         }
         progress.finish_and_clear();
+        self.publish()?;
+        self.log(&progress)?;
+        self.keep_checkpoint(began, true);
         Ok(())
     }
 
+    /// One tick.
+    pub(super) fn advance(&mut self) -> Result<(), Failure> {
+        self.world.step(&self.stage);
+        if is_whole_second(&self.world) {
+            self.review.watch(&self.world, &self.stage.setting);
+        }
+        if self.world.ticks_done().is_multiple_of(TICKS_BETWEEN_LOADS) {
+            self.stage.load_around(&self.world.places_on_the_move().collect::<Vec<_>>())?;
+        }
+        Ok(())
+    }
+
+    /// The world must have nothing left to say. The loop waits only while the exercise is copied.
+    fn keep_checkpoint(&mut self, began: Instant, is_ending: bool) {
+        if !self.checkpoints.is_due(self.world.now_s(), is_ending) {
+            return;
+        }
+        let (copying, mut summary) = (Instant::now(), self.folder.summary.clone());
+        summary.wall_seconds += began.elapsed().as_secs_f64();
+        let progress = Progress {
+            world: World::clone(&self.world),
+            summary: summary.into(),
+            review: self.review.clone(),
+            operator: self.operator.clone(),
+            reporter: self.c2sim.as_ref().map(|c2sim| c2sim.reporter.clone()),
+            is_frozen: self.is_frozen,
+        };
+        let snapshot = Snapshot::new(self.charter, self.reading.clone(), &self.stage, Some(progress));
+        tracing::debug!("the exercise was copied in {:.1?}", copying.elapsed());
+        self.checkpoints.write(snapshot, self.folder.path().into());
+    }
+
     /// It shows only on a terminal, and only once a run has taken half a second.
-    fn progress_bar(&self) -> ProgressBar {
-        let template = match self.duration_s {
+    pub(super) fn progress_bar(&self) -> ProgressBar {
+        let template = match self.charter.duration_s {
             Some(_) => "{bar:30} {pos} of {len} s simulated  {wide_msg}",
             None => "{spinner} {pos} s simulated  {wide_msg}",
         };
         let bar = ProgressBar::with_draw_target(
-            self.duration_s.map(|end_s| end_s as u64),
+            self.charter.duration_s.map(|end_s| end_s as u64),
             ProgressDrawTarget::stderr_with_hz(5),
         );
         bar.with_style(
@@ -163,9 +259,9 @@ impl Exercise {
         )
     }
 
-    fn log(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
-        self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.report(&self.world))?;
-        for event in self.world.output.events.drain(..) {
+    pub(super) fn log(&mut self, progress: &ProgressBar) -> Result<(), Failure> {
+        self.c2sim.iter_mut().try_for_each(|c2sim| c2sim.report(&self.world, &self.reading))?;
+        for event in self.world.output().events.drain(..) {
             self.folder.log(&event).map_err(|error| unwritable(&self.folder, &error))?;
             match &event.what {
                 What::Note(Note::TeamOperatorStarted { operator }) if progress.position() > 0 => {
@@ -186,15 +282,15 @@ impl Exercise {
     }
 
     /// Records the world's traffic, and sends it on every link.
-    fn publish(&mut self) -> Result<(), Failure> {
+    pub(super) fn publish(&mut self) -> Result<(), Failure> {
         metrics::count_published(&self.world.output.traffic);
         let is_captured = self.folder.capture.is_some() && !self.world.output.traffic.is_empty();
         if self.live.is_none() && !is_captured {
-            self.world.output.traffic.clear();
+            self.world.output().traffic.clear();
             return Ok(());
         }
         let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
-        let traffic = &mut self.world.output.traffic;
+        let traffic = &mut self.world.output().traffic;
         for traffic in traffic.iter().filter(|_| is_captured) {
             self.encoder.encode(traffic, tape.at, |datagram| tape.sent(datagram));
         }
@@ -208,7 +304,7 @@ impl Exercise {
     /// However the run has ended, our entities leave the exercise and the folder is made whole.
     fn finish(&mut self, began: Instant) -> Result<(), Failure> {
         self.review.close(&self.world, &self.stage.setting);
-        self.world.leave();
+        self.world.take(&Input::Stop, &self.stage);
         let mut ending = self.publish().and(self.log(&ProgressBar::hidden()));
         let mut tape = Tape::new(&mut self.folder, self.world.exercise_time(&self.stage.setting));
         for link in self.live.iter_mut().flat_map(|live| &mut live.links) {
@@ -219,9 +315,10 @@ impl Exercise {
         if self.pace.slipped_s > 0.0 {
             tracing::warn!("simulated time fell {:.1} s behind the wall clock in all", self.pace.slipped_s);
         }
-        let review = self.review.html(&self.name, &self.folder.summary, &self.stage.setting);
+        let review = self.review.html(&self.reading.scenario.name, &self.folder.summary, &self.stage.setting);
         let reviewed = std::fs::write(self.folder.path().join(Folder::REVIEW), review);
-        let finished = self.folder.finish(began.elapsed().as_secs_f64()).and(reviewed);
+        let recorded = self.world.finish(self.folder.checksum());
+        let finished = self.folder.finish(began.elapsed().as_secs_f64()).and(reviewed).and(recorded);
         ending.and(finished.map_err(|error| unwritable(&self.folder, &error)))
     }
 }

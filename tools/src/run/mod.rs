@@ -1,10 +1,19 @@
-//! `sortie run` and `sortie demo`: the edge at which a world meets the clock, the network and the disk.
+//! `sortie run`, `demo`, `resume` and `replay`: the edge at which a world meets the clock, the network and the disk.
 
+mod checkpoints;
 mod console;
+mod core;
+mod destination;
 mod exercise;
+mod inherited;
+mod launch;
 mod link;
 mod live;
 mod pace;
+mod part;
+mod replay;
+mod resume;
+mod snapshot;
 mod tape;
 
 use std::io::{self, Write};
@@ -13,27 +22,27 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Args;
-use jiff::Timestamp;
-use miette::miette;
-use sortie_federate::dis::{Encoder, Participant};
-use sortie_federate::record::{Folder, Summary};
-use sortie_federate::world::World;
+use sortie_federate::dis::Participant;
+use sortie_federate::record::Summary;
 use sortie_ops_orders::{Change, Problems, Reading, quantity};
 
+pub use self::core::Core;
 use crate::c2sim::C2simOptions;
 use crate::dis::{LinkOptions, speed};
 use crate::experience::Memory;
 use crate::failure::Failure;
 use crate::hla::HlaOptions;
 use crate::load::{FIXED_START, Stage, TerrainChoice};
-use crate::review::Review;
 use crate::web::Socket;
+use checkpoints::CheckpointOptions;
 pub use console::{Line, routes as console_routes};
+use destination::Destination;
 use exercise::Exercise;
 pub use exercise::{TICKS_BETWEEN_LOADS, has_lasted, watch_for_interrupts};
-use link::{Hla, Link};
-use live::Live;
-use pace::Pace;
+use part::{PartOptions, Share};
+pub use replay::Replay;
+pub use resume::Resume;
+use snapshot::{Charter, Snapshot};
 
 const DEMOS: [(&str, &str); 7] = [
     ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
@@ -84,17 +93,20 @@ pub struct Options {
     /// Times real time, or max [default: 1 with a link or --web, otherwise max]
     #[arg(long, value_name = "FACTOR|max", value_parser = speed)]
     speed: Option<f64>,
-    /// The run's folder, which must not hold an earlier run [default: a new one under runs/]
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Write no traffic.pcap
+    #[command(flatten)]
+    destination: Destination,
+    /// Record no inputs for `sortie replay`, as a live run otherwise does
     #[arg(long)]
-    no_capture: bool,
+    no_inputs: bool,
     /// Serve the console and its API here
     #[arg(long, value_name = "HOST:PORT")]
     pub web: Option<String>,
     #[command(flatten)]
     memory: Memory,
+    #[command(flatten)]
+    checkpoints: CheckpointOptions,
+    #[command(flatten)]
+    part: PartOptions,
     #[command(flatten)]
     dis: LinkOptions,
     #[command(flatten)]
@@ -136,102 +148,58 @@ impl Options {
     fn run(&self, reading: Reading, name: &Path, began: Instant) -> Result<(), Failure> {
         reading.check_runnable()?;
         self.start_threads()?;
+        self.conduct(began, |line| self.prepare(reading, name, Path::new("runs"), line))
+    }
+
+    /// Serves the console, if that is wanted, for as long as the exercise lasts.
+    fn conduct(
+        &self,
+        began: Instant,
+        exercise: impl FnOnce(Option<&Line>) -> Result<Exercise, Failure>,
+    ) -> Result<(), Failure> {
         let (socket, line) = (self.web.as_deref().map(Socket::bind).transpose()?, Line::default());
-        let exercise = self.prepare(reading, name, Path::new("runs"), socket.as_ref().map(|_| &line))?;
+        let exercise = exercise(socket.as_ref().map(|_| &line))?;
         socket.iter().for_each(|socket| tracing::info!("the console is at {}", socket.url()));
         let _server = socket.map(|socket| socket.serve(console_routes(line, "/"))).transpose()?;
         exercise.conduct(began)
     }
 
     pub fn start_threads(&self) -> Result<(), Failure> {
-        const MOST_THREADS: usize = 1024;
-        let threads = self.threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)
+        start_threads(self.threads)
     }
 
     /// Without `--out`, its folder is a new one in `runs`. A console reaches it by `line`.
     pub fn prepare(
         &self,
-        reading: Reading,
+        mut reading: Reading,
         name: &Path,
         runs: &Path,
         line: Option<&Line>,
     ) -> Result<Exercise, Failure> {
-        let scenario = &reading.scenario;
+        let (scenario, part) = (&reading.scenario, self.part.chosen(&self.dis)?);
         let mut stage = Stage::new(&reading, &self.terrain, scenario.start.unwrap_or(FIXED_START))?;
         stage.setting.experience = self.memory.open()?.into();
         for note in reading.notes.iter().chain(&stage.gaps(&reading)) {
             tracing::warn!("{note}; {}", note.mistake.cure);
         }
-        let us = self.dis.participant(name, scenario.agreement, &self.hla);
-        let links = self.links(&us, &stage)?;
-        let is_linked = !links.is_empty() || self.c2sim.has_broker();
-        let is_live = is_linked || line.is_some();
-        if is_linked && scenario.start.is_none() {
-            stage.setting.start = Timestamp::now();
+        let Participant { exercise, mut address, version, .. } =
+            self.dis.participant(name, scenario.agreement, &self.hla);
+        let share = part.map(|part| Share::new(part, scenario, &stage));
+        if let Some(share) = share {
+            address = self.dis.address(share.usual_address(), share.part.index())?;
+            part::cut(&mut reading.scenario, share.part)?;
         }
-        let c2sim = self.c2sim.open(&reading, &stage)?;
-        let interrupted = watch_for_interrupts()?;
-        let folder = self.folder(name, runs)?;
-        let speed = self.speed.unwrap_or(if is_live { 1.0 } else { f64::INFINITY });
-        Ok(Exercise {
-            name: scenario.name.clone(),
-            review: Review::new(scenario.hostility.clone()),
-            world: World::new(scenario, &stage.setting, self.seed, us.address),
-            encoder: Encoder::new(us.exercise, us.version),
-            live: is_live.then(|| Live::new(links, reading)),
-            pace: Pace::new(speed, us.agreement.heartbeat_s),
-            duration_s: self.duration,
-            c2sim,
-            stage,
-            folder,
-            memory: self.memory.clone(),
-            calls: line.map(Line::connect),
-            operator: Default::default(),
-            is_frozen: false,
-            interrupted,
-        })
+        let charter =
+            Charter { seed: self.seed, duration_s: self.duration, exercise, address, version, share };
+        let usual = runs.join(name.file_stem().unwrap_or("run".as_ref()));
+        self.launch(Snapshot::new(charter, reading, &stage, None), stage, &usual, line)
     }
+}
 
-    /// Opens each link that was asked for.
-    fn links(&self, us: &Participant, stage: &Stage) -> Result<Vec<Box<dyn Link>>, Failure> {
-        let mut links = Vec::<Box<dyn Link>>::new();
-        if let Some(mut link) = self.dis.open(us.clone())? {
-            link.watch_terrain(stage.extent());
-            links.push(Box::new(link));
-        }
-        if let Some((mut link, _bridge)) = self.hla.join(us)? {
-            link.watch_terrain(stage.extent());
-            links.push(Box::new(Hla { link, _bridge }));
-        }
-        Ok(links)
-    }
-
-    fn folder(&self, scenario: &Path, runs: &Path) -> Result<Folder, Failure> {
-        let create = |path: &Path| Folder::create(path, self.seed, !self.no_capture);
-        let refusal = |path: &Path, error: io::Error| {
-            let is_used = error.kind() == io::ErrorKind::AlreadyExists && path.is_dir();
-            let cause = if is_used { "it holds an earlier run".into() } else { error.to_string() };
-            Failure::BadInput(miette!(
-                help = "name a new folder with --out",
-                "cannot write the run into {}: {cause}",
-                path.display()
-            ))
-        };
-        if let Some(path) = &self.out {
-            return create(path).map_err(|error| refusal(path, error));
-        }
-        let stem = scenario.file_stem().unwrap_or_default().to_string_lossy();
-        std::fs::create_dir_all(runs).map_err(|error| refusal(runs, error))?;
-        for number in 1_u64.. {
-            let path = runs.join(format!("{stem}-{number}"));
-            match std::fs::create_dir(&path) {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                made => return made.and_then(|()| create(&path)).map_err(|error| refusal(&path, error)),
-            }
-        }
-        Err(Failure::other("there is no unused name under runs/"))
-    }
+pub fn start_threads(threads: Option<NonZeroUsize>) -> Result<(), Failure> {
+    const MOST_THREADS: usize = 1024;
+    let threads = threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)
 }
 
 fn tell(summary: &Summary, folder: &Path) -> io::Result<()> {

@@ -24,7 +24,11 @@ impl Pace {
     }
 
     pub fn restart(&mut self, now_s: f64) {
-        self.anchor = (Instant::now(), now_s);
+        self.anchor(Instant::now(), now_s);
+    }
+
+    pub fn anchor(&mut self, at: Instant, time_s: f64) {
+        self.anchor = (at, time_s);
     }
 
     /// How long until this simulated time is due, if it is not yet.

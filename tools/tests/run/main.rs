@@ -3,6 +3,7 @@
 mod bad_input;
 mod batch;
 mod broker;
+mod checkpoints;
 mod control;
 mod experience;
 mod federates;
@@ -12,6 +13,8 @@ mod hla;
 mod lab;
 mod notices;
 mod orders;
+mod parts;
+mod replays;
 mod running;
 mod tanks;
 mod unattended;

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod farewells;
+mod meeting;
 mod plan;
 mod sockets;
 
@@ -10,6 +11,7 @@ use std::fmt;
 use sortie_terrain::LatLon;
 
 pub use backlog::Backlog;
+pub use meeting::{Meeting, MeetingError, Terms};
 pub use plan::{LinkError, Network};
 pub use sockets::Sockets;
 

@@ -123,6 +123,16 @@ impl Sockets {
         &self.drained
     }
 
+    /// Shows `look` what has arrived. If it finds something, all of that is left for the next drain.
+    pub(super) fn sift<T>(&self, look: impl FnOnce(&Backlog) -> Option<T>) -> Option<T> {
+        let mut backlog = self.reception.backlog();
+        let found = look(&backlog);
+        if found.is_none() {
+            backlog.clear();
+        }
+        found
+    }
+
     /// Waits for the ports to be free again.
     fn stop_receiving(&mut self) {
         if let Some((stop, thread)) = self.thread.take() {

@@ -116,7 +116,12 @@ async fn command(State(api): State<Api>, command: Result<Json<Command>, JsonReje
 async fn review(State(api): State<Api>) -> Result<Html<String>, Refusal> {
     let _turn = api.reviewing.lock().await;
     let (review, name, summary, setting) = (api.line.ask(|it| {
-        Ok((it.review.clone(), it.name.clone(), it.folder.summary.clone(), it.stage.setting.clone()))
+        Ok((
+            it.review.clone(),
+            it.reading.scenario.name.clone(),
+            it.folder.summary.clone(),
+            it.stage.setting.clone(),
+        ))
     }))
     .await?;
     aside(move || Ok(Html(review.html(&name, &summary, &setting)))).await

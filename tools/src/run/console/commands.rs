@@ -1,6 +1,7 @@
 //! What the operator can say in a word.
 
 use serde::Deserialize;
+use sortie_federate::world::Input;
 use sortie_ops_orders::{Action, quantity};
 
 use super::Exercise;
@@ -84,7 +85,7 @@ impl Exercise {
     }
 
     pub(super) fn act(&mut self, action: &Action) {
-        self.world.handle_action(action, &self.stage.setting);
+        self.world.take(&Input::Action(action.clone()), &self.stage);
     }
 
     fn freeze(&mut self, frozen: bool) -> Result<String, Refusal> {

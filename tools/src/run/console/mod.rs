@@ -13,6 +13,8 @@ use std::sync::mpsc::{Receiver, SyncSender, TrySendError, sync_channel};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::http::StatusCode;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use sortie_federate::record::Event;
 use tokio::sync::oneshot;
 
@@ -55,23 +57,24 @@ impl Line {
 }
 
 /// What the operator has done and been told.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Operator {
     /// The latest, each with its number.
-    events: VecDeque<(u64, Event)>,
+    events: VecDeque<(u64, Value)>,
     /// By order.
     holds: BTreeMap<String, Hold>,
     /// The units that may not shoot.
     ceased: BTreeSet<String>,
     /// Hashes of the messages that have been taken.
     messages: BTreeSet<u64>,
+    #[serde(skip)]
     pub has_stopped: bool,
 }
 
 impl Operator {
     pub fn tell(&mut self, event: Event) {
         if !is_detail(&event.what) {
-            self.events.push_back((self.last_event() + 1, event));
+            self.events.push_back((self.last_event() + 1, json!(event)));
             self.events.drain(..self.events.len().saturating_sub(EVENTS_REMEMBERED));
         }
     }

@@ -4,8 +4,10 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sortie_behaviors::roles::{OrderStage, Standing};
+use sortie_federate::world::Input;
 use sortie_ops_orders::{Action, Arrival, Frago, Measure, Moment, Reading, Task};
 
 use super::{Exercise, is_named};
@@ -16,6 +18,7 @@ use crate::web::Refusal;
 const LONGEST_HOLD_S: f64 = 1800.0;
 
 /// A unit waits for a measure that is not yet active, so a hold puts off those of its tasks.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Hold {
     pub until_s: f64,
     /// When each was active from before.
@@ -23,21 +26,14 @@ pub struct Hold {
 }
 
 impl Exercise {
-    pub(super) fn reading(&mut self) -> Result<&mut Reading, Refusal> {
-        self.live
-            .as_mut()
-            .map(|live| &mut live.reading)
-            .ok_or_else(|| Refusal::untimely("this run is not live"))
-    }
-
     /// Orders, fragos and rulings in any format. All is taken, or nothing.
     pub(super) fn take_message(&mut self, name: &str, text: &str) -> Result<Value, Refusal> {
         let (hash, after) =
             (BuildHasherDefault::<DefaultHasher>::new().hash_one(text), self.operator.last_event());
-        if self.operator.messages.contains(&hash) || has_only_known_ids(text, self.reading()?) {
+        if self.operator.messages.contains(&hash) || has_only_known_ids(text, &self.reading) {
             return Ok(json!({"repeated": true, "orders": [], "amended": [], "notes": [], "after": after}));
         }
-        let (now_s, mut reading) = (self.world.now_s(), self.reading()?.clone());
+        let (now_s, mut reading) = (self.world.now_s(), self.reading.clone());
         let stage = RefCell::new(&mut self.stage);
         let Arrival { orders, script, refused, notes } =
             reading.receive(name, text, now_s, |place| stage.borrow_mut().reaches(place))?;
@@ -46,7 +42,7 @@ impl Exercise {
             return Err(Refusal::bad(format!("none of its tasks can be done\n{}", notes.join("\n"))));
         }
         self.stage.load_around(&footprint(&reading.scenario))?;
-        orders.iter().for_each(|order| self.world.handle_order(order, &reading.scenario));
+        orders.iter().for_each(|order| self.world.take_order(order, &reading.scenario, &self.stage));
         let mut amended = Vec::new();
         for (moment, action) in &script {
             if moment.seconds_after(self.stage.setting.start) > now_s {
@@ -58,7 +54,7 @@ impl Exercise {
             }
             self.act(action);
         }
-        *self.reading()? = reading;
+        self.reading = reading;
         if !orders.is_empty() || !amended.is_empty() {
             self.operator.messages.insert(hash);
         }
@@ -178,7 +174,7 @@ impl Exercise {
     /// It holds too if it can, since it would otherwise go on showing itself to the enemy.
     pub(super) fn cease_fire(&mut self, target: &str) -> Result<String, Refusal> {
         for unit in self.units(target)? {
-            self.world.handle_cease_fire(&unit, true);
+            self.world.take(&Input::CeaseFire { unit: unit.clone(), ceases: true }, &self.stage);
             self.operator.ceased.insert(unit);
         }
         let holding = self.hold(target).map(|words| format!("; {words}")).unwrap_or_default();
@@ -189,7 +185,7 @@ impl Exercise {
         let mut was_stopped = false;
         for unit in self.units(target)? {
             if self.operator.ceased.remove(&unit) {
-                self.world.handle_cease_fire(&unit, false);
+                self.world.take(&Input::CeaseFire { unit, ceases: false }, &self.stage);
                 was_stopped = true;
             }
         }

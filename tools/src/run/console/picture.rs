@@ -24,7 +24,7 @@ pub fn scenario(exercise: &Exercise) -> Value {
     };
     let bounds = Bounds::around(places(true).chain(drawn)).or_else(|| Bounds::around(places(false)));
     json!({
-        "name": exercise.name, "start": setting.start, "folder": exercise.folder.path().to_string_lossy(),
+        "name": exercise.reading.scenario.name, "start": setting.start, "folder": exercise.folder.path().to_string_lossy(),
         "platforms": chart::platforms(&setting.catalogue),
         "bounds": bounds.or(setting.terrain.bounds()).map(chart::corners),
     })

@@ -60,7 +60,7 @@ impl Exercise {
 
     pub(super) fn add(&mut self, arrivals: &Arrivals) -> Result<String, Refusal> {
         let (at, name) = (self.ground_at(&arrivals.at)?, arrivals.name.trim());
-        let scenario = &self.reading()?.scenario;
+        let scenario = &self.reading.scenario;
         let names = scenario.all_units().map(|it| &it.name);
         if names.chain(scenario.remote_units.iter().map(|it| &it.name)).any(|it| is_named(it, name)) {
             return Err(
@@ -90,7 +90,7 @@ impl Exercise {
         }
         let (force, crew) = (Force(arrivals.side as u8), Default::default());
         let unit = Unit { name: name.into(), force, at, aboard: None, radius_m: 0.0, crew, members };
-        self.reading()?.scenario.units.push(unit.clone());
+        self.reading.scenario.units.push(unit.clone());
         self.act(&Action::Add(vec![unit]));
         Ok(format!("{name} has arrived"))
     }
