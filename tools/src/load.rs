@@ -7,7 +7,7 @@ use miette::{LabeledSpan, NamedSource, miette};
 use sortie_behaviors::interface::Setting;
 use sortie_behaviors::roles::DoctrineError;
 use sortie_federate::record::Tiles;
-use sortie_federate::world;
+use sortie_federate::world::{self, TICKS_PER_S, World};
 use sortie_ops_orders::{Mistake, Problem, Problems, Reading, Scenario};
 use sortie_terrain::{Atlas, Bounds, LatLon, Offset, Terrain};
 
@@ -17,6 +17,8 @@ use crate::failure::Failure;
 pub const FIXED_START: Timestamp = Timestamp::constant(1_893_477_600, 0);
 /// Terrain is loaded this far around anything: as far as it sees, and a detour may take it.
 const AROUND_M: f64 = 15_000.0;
+/// Even a fighter stays on the loaded terrain for this long.
+const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct TerrainChoice {
@@ -148,6 +150,14 @@ impl Stage {
             "say where that terrain is now, with --terrain PATH",
         );
         Err(Problems::from(Problem::new(None, mistake)).into())
+    }
+
+    /// After each tick.
+    pub fn keep_up_with(&mut self, world: &World) -> Result<(), Failure> {
+        if world.ticks_done().is_multiple_of(TICKS_BETWEEN_LOADS) {
+            self.load_around(&Vec::from_iter(world.places_on_the_move()))?;
+        }
+        Ok(())
     }
 
     pub fn load_around(&mut self, places: &[LatLon]) -> Result<(), Failure> {

@@ -10,14 +10,14 @@ use std::time::Instant;
 
 use serde_json::Value;
 use sortie_federate::dis::Participant;
-use sortie_federate::world::{TICKS_PER_S, World};
+use sortie_federate::world::World;
 use sortie_ops_orders::Reading;
 
 use super::design::Run;
 use super::row::{Row, Tally};
 use super::study::Study;
 use crate::failure::Failure;
-use crate::run::{TICKS_BETWEEN_LOADS, has_lasted};
+use crate::run::{has_lasted, is_whole_second};
 
 /// Without `--duration`, a run that lasts this long is taken never to end.
 pub const LONGEST_S: f64 = 24.0 * 3600.0;
@@ -81,9 +81,8 @@ fn fly(study: &Study, reading: &Reading, seed: u64, stop: &AtomicBool) -> Result
     let mut stage = study.stage(reading)?;
     let mut world = World::new(scenario, &stage.setting, seed, Participant::default().address);
     let mut tally = Tally::new(seed, &scenario.hostility);
-    let mut ticks = 0_u64;
     while !has_lasted(&world, duration_s) {
-        if ticks.is_multiple_of(TICKS_PER_S) {
+        if is_whole_second(&world) {
             tally.watch(&world, &stage.setting);
             if world.is_over() {
                 break;
@@ -94,10 +93,7 @@ fn fly(study: &Study, reading: &Reading, seed: u64, stop: &AtomicBool) -> Result
             }
         }
         world.step(&stage.setting);
-        ticks += 1;
-        if ticks.is_multiple_of(TICKS_BETWEEN_LOADS) {
-            stage.load_around(&Vec::from_iter(world.places_on_the_move()))?;
-        }
+        stage.keep_up_with(&world)?;
         tally.count(&mut world);
     }
     tally.gauge(&world, &stage.setting);

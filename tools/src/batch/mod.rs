@@ -88,7 +88,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     // Whole runs go in parallel, so no world does.
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().map_err(Failure::other)?;
+    run::start_threads(Some(NonZeroUsize::MIN))?;
     // A limit on the size of files is then a failure like a full disk, and no sudden death.
     signal_hook::flag::register(SIGXFSZ, Arc::default())?;
     let folder = Folder(args.out.clone());

@@ -29,8 +29,6 @@ use crate::load::Stage;
 use crate::metrics::{self, Stopwatch};
 use crate::review::Review;
 
-/// Even a fighter stays on the loaded terrain for this long.
-pub const TICKS_BETWEEN_LOADS: u64 = 20 * TICKS_PER_S;
 /// The progress bar and the folder's files are at most this far behind.
 const SHOW_INTERVAL: Duration = Duration::from_millis(500);
 /// Flat out, other simulators' clocks are taken to be this much slower.
@@ -76,7 +74,7 @@ pub fn has_lasted(world: &World, duration_s: Option<f64>) -> bool {
     duration_s.is_some_and(|end_s| world.now_s() >= end_s - TICK_S / 2.0)
 }
 
-fn is_whole_second(world: &World) -> bool {
+pub fn is_whole_second(world: &World) -> bool {
     world.ticks_done().is_multiple_of(TICKS_PER_S)
 }
 
@@ -218,10 +216,7 @@ impl Exercise {
         if is_whole_second(&self.world) {
             self.review.watch(&self.world, &self.stage.setting);
         }
-        if self.world.ticks_done().is_multiple_of(TICKS_BETWEEN_LOADS) {
-            self.stage.load_around(&self.world.places_on_the_move().collect::<Vec<_>>())?;
-        }
-        Ok(())
+        self.stage.keep_up_with(&self.world)
     }
 
     /// The world must have nothing left to say. The loop waits only while the exercise is copied.

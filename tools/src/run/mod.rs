@@ -38,7 +38,7 @@ use checkpoints::CheckpointOptions;
 pub use console::{Line, routes as console_routes};
 use destination::Destination;
 use exercise::Exercise;
-pub use exercise::{TICKS_BETWEEN_LOADS, has_lasted, watch_for_interrupts};
+pub use exercise::{has_lasted, is_whole_second, watch_for_interrupts};
 use part::{PartOptions, Share};
 pub use replay::Replay;
 pub use resume::Resume;
