@@ -185,7 +185,7 @@ bench-batch: build test-packages
 test-slurm:
 	@$(MAKE) --no-print-directory build-packages \
 		BUILD_PACKAGES="$(BUILD_PACKAGES) iproute2 python3 munge slurmctld slurmd slurm-client"
-	cargo build --workspace --bins --locked
+	cargo test --workspace --locked --test run --no-run
 	$$([ "$$(id -u)" = 0 ] || echo sudo) unshare --net --pid --mount-proc --kill-child \
 		python3 tools/tests/slurm.py target/debug/sortie
 

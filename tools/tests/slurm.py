@@ -8,6 +8,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 import sys
@@ -118,7 +119,8 @@ def test_dead_task() -> None:
     """A task that dies is reported, and only its runs are submitted again."""
     options = ["--slurm", "--tasks", "2"]
     command = [SORTIE, "batch", SCENARIO, "--seeds", "1..10", "--vary", "A CO.count=2,3", "--out", "dead", *options]
-    with subprocess.Popen([*command, "--", "--hold"], stderr=subprocess.PIPE, text=True) as waiting:
+    command += ["--", "--hold"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as waiting:
         assert waiting.stderr
         job = job_in(waiting.stderr.readline())
         run("scancel", f"{job}_1")
@@ -153,7 +155,7 @@ def test_preemption() -> None:
         log = Path("preempted/events.jsonl")
         wait_until(lambda: log.exists() and "backbrief" in log.read_text())
         run("srun", "--partition=urgent", "-n1", "-c2", "true")
-    assert "PREEMPTED" in run("squeue", "--states=all", "--format=%T")
+    assert re.search(r"PreemptTime=\d", run("scontrol", "show", "job"))
     run(SORTIE, "resume", "preempted/checkpoint", "--out", "resumed")
     run(SORTIE, "run", SCENARIO, "--out", "unbroken")
     rest = [event for event in events("resumed") if event["event"] != "started"]
@@ -163,7 +165,7 @@ def test_preemption() -> None:
 
 def main() -> None:
     home = Path(tempfile.mkdtemp())
-    print(f"Working in {home}", flush=True)
+    print(f"If a test fails, its files stay in {home}", flush=True)
     os.chdir(home)
     os.environ["PATH"] += ":/usr/sbin"
     start_slurm(home)
@@ -173,6 +175,7 @@ def main() -> None:
         if test.__name__ in sys.argv[2:] or not sys.argv[2:]:
             test()
             print(f"ok: {test.__doc__}", flush=True)
+    shutil.rmtree(home, ignore_errors=True)
 
 
 if __name__ == "__main__":
