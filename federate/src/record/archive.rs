@@ -186,12 +186,10 @@ pub struct Reader {
     bytes_to_come: u64,
     /// What the value in hand may still take.
     allowance: u64,
-    /// False if its writer never finished it.
-    pub is_whole: bool,
 }
 
 impl Reader {
-    /// Checks every block before anything is read.
+    /// Checks every block before anything is read. Only inputs may be cut short, as when their run is killed.
     pub fn open(path: &Path, kind: Kind) -> Result<Self, Error> {
         // Opening a pipe would wait for ever.
         if !path.metadata()?.is_file() {
@@ -215,7 +213,7 @@ impl Reader {
             return Err(Error::Malformed(format!("it unpacks to over {} GiB", MOST_VALUE_BYTES >> 30)));
         }
         let blocks = Blocks::start(blocks.file, kind)?;
-        Ok(Self { blocks, block: Cursor::default(), bytes_to_come, allowance: 0, is_whole })
+        Ok(Self { blocks, block: Cursor::default(), bytes_to_come, allowance: 0 })
     }
 
     /// The next value, or `None` if there is not a whole one left.

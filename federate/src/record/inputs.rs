@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use sortie_terrain::Bounds;
 
 use super::archive::{Kind, Writer};
+use crate::traffic::{EntityUpdate, Traffic};
 use crate::world::Input;
 
 /// Names the terrain under a world, wherever its files are.
@@ -25,6 +26,8 @@ pub enum Entry<I = Input> {
     /// What follows came after this many ticks.
     Tick(u64),
     Input(I),
+    /// The commonest input, as the recorder writes it.
+    Update(#[serde(with = "super::packed")] EntityUpdate),
     /// More were loaded.
     Tiles(Tiles),
     /// The checksum of the events so far, by which a replay knows that it is exact.
@@ -54,6 +57,9 @@ impl Recorder {
         }
         let written = match (&mut self.writer, entry) {
             (None, _) => return,
+            (Some(writer), Entry::Input(Input::Traffic(Traffic::Entity(update)))) => {
+                writer.put_tersely(&Entry::<&Input>::Update(update.clone()))
+            }
             (Some(writer), Entry::Input(Input::Traffic(_))) => writer.put_tersely(entry),
             (Some(writer), _) => writer.put(entry),
         };

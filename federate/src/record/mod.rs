@@ -5,6 +5,7 @@ pub mod archive;
 mod event;
 mod folder;
 mod inputs;
+mod packed;
 mod summary;
 
 pub use event::{Cause, Event, What};

@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use sortie_federate::world::{Input, World};
-use sortie_ops_orders::{Arrival, Ownership, Reading, quantity};
+use sortie_ops_orders::{Arrival, Ownership, Reading};
 
 use crate::convert::create_empty;
 use crate::failure::Failure;
 use crate::load::{Stage, footprint};
-use crate::run::Core;
+use crate::run::{Core, interval};
 use broker::{Broker, News, Settings};
 pub use reports::Reporter;
 
@@ -57,11 +57,6 @@ fn address(text: &str) -> Result<String, String> {
     };
     let port = port.filter(|_| !host.is_empty() && !host.contains(['/', '@', ' ']));
     port.map(|port| format!("{host}:{port}")).ok_or_else(|| format!("write it like localhost:{STOMP_PORT}"))
-}
-
-pub fn interval(text: &str) -> Result<f64, String> {
-    let seconds = quantity::seconds(text).map_err(|mistake| mistake.to_string())?;
-    if seconds >= 1.0 { Ok(seconds) } else { Err("the least is 1 s".into()) }
 }
 
 impl C2simOptions {

@@ -26,7 +26,7 @@ pub struct CheckpointOptions {
     #[arg(long, value_name = "TIME")]
     checkpoint_at: Vec<Moment>,
     /// Write it again after each such length of simulated time
-    #[arg(long, value_name = "TIME", value_parser = crate::c2sim::interval)]
+    #[arg(long, value_name = "TIME", value_parser = super::interval)]
     checkpoint_every: Option<f64>,
 }
 

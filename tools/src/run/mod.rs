@@ -119,6 +119,11 @@ pub fn duration(text: &str) -> Result<f64, String> {
     quantity::seconds(text).map_err(|mistake| format!("{}; {}", mistake.cause, mistake.cure))
 }
 
+pub fn interval(text: &str) -> Result<f64, String> {
+    let seconds = duration(text)?;
+    if seconds >= 1.0 { Ok(seconds) } else { Err("the least is 1 s".into()) }
+}
+
 impl Run {
     pub fn run(self) -> Result<(), Failure> {
         let began = Instant::now();

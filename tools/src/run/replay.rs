@@ -8,6 +8,7 @@ use std::time::Instant;
 use indicatif::ProgressBar;
 use sortie_federate::record::archive::{Kind, Reader};
 use sortie_federate::record::{Entry, Folder};
+use sortie_federate::traffic::Traffic;
 use sortie_federate::world::{Input, TICKS_PER_S};
 
 use super::destination::Destination;
@@ -92,6 +93,9 @@ impl Playing {
                 }
                 Entry::Input(Input::Stop) => return Ok(true),
                 Entry::Input(input) => _ = exercise.world.take(&input, &exercise.stage),
+                Entry::Update(update) => {
+                    _ = exercise.world.take(&Input::Traffic(Traffic::Entity(update)), &exercise.stage)
+                }
                 Entry::Tiles(tiles) => exercise.stage.load_tiles(&tiles)?,
                 Entry::Events(checksum) => {
                     exercise.log(&ProgressBar::hidden())?;

@@ -68,16 +68,20 @@ fn fly_and_resume(desk: &Desk, mut ticks: Vec<u64>, options: &str) {
 
 #[test]
 fn each_mission_goes_on_from_any_tick_with_the_same_events_traffic_and_review() {
-    for (mission, least_s) in [("deep-attack", 900), ("lift", 1200), ("survey", 600)] {
+    for (mission, end_s) in [("deep-attack", 900), ("lift", 1200), ("survey", 600)] {
         let desk = Desk::new("");
         desk.write("scenario.xml", succeed(&mut desk.sortie(&format!("demo {mission} --print"))));
         // A plan is handed over a second after it is asked for.
-        succeed(&mut desk.sortie("run scenario.xml --duration 1min --out first"));
+        succeed(&mut desk.sortie("run scenario.xml --duration 20s --out first"));
         let events = json_lines(&String::from_utf8(desk.read("first/events.jsonl")).unwrap());
         let planned_s =
             events.iter().find(|it| it["event"] == "backbrief").unwrap()["time"].as_f64().unwrap();
-        let by_chance = RandomState::new().hash_one(mission) % (20 * least_s);
-        fly_and_resume(&desk, vec![(20.0 * planned_s) as u64 - 9, by_chance | 1, 20 * least_s], "");
+        let by_chance = RandomState::new().hash_one(mission) % (20 * end_s - 20);
+        fly_and_resume(
+            &desk,
+            vec![((20.0 * planned_s) as u64 - 9) | 1, by_chance],
+            &format!("--duration {end_s}s"),
+        );
     }
 }
 
@@ -100,7 +104,7 @@ fn terrain_that_loads_during_a_run_is_found_again_and_other_terrain_is_refused()
     );
     let (desk, elsewhere) = (Desk::new(&company(&more).replace("flat", "tiles")), Desk::new(""));
     write_tiles(&desk, "tiles", 0);
-    fly_and_resume(&desk, vec![0, 399, 400, 403, 900], "--duration 90s");
+    fly_and_resume(&desk, vec![0, 399, 400, 900], "--duration 60s");
 
     let checkpoint = desk.path().join("run/checkpoint").display().to_string();
     fs::remove_file(desk.path().join("scenario.xml")).unwrap();

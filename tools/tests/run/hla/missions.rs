@@ -29,6 +29,7 @@ fn fight(name: &'static str, state: State) {
     assert!(blue.summary()["units"][1]["lost"].as_u64() >= Some(1), "{story}");
     assert!(heard.contains(", 0 remote entities\n"), "{story}");
     assert_eq!(said.matches("resumed the session").count() >= 2, state != State::Sound, "{story}");
+    crate::replays::assert_replays_alike(&red, "run");
 
     // Each shot and message of Blue's is in Red's capture once, in order, and with every field.
     let [sent, received] = [&blue, &red].map(|desk| {
