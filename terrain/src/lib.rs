@@ -27,7 +27,7 @@ mod surface;
 
 #[cfg(feature = "gdal")]
 pub use atlas::{Atlas, Error, Fault, FileInfo};
-pub use coordinates::{Bounds, Ecef, Geodetic, Geoid, LatLon, Offset, PlaceError, Scale, right_of};
+pub use coordinates::{Bounds, Ecef, Geodetic, Geoid, LatLon, Offset, PlaceError, Scale, capped, right_of};
 pub use positions::{FiringPosition, FiringSite, LandingNeed};
 pub use raster::{Grid, GridError, Raster};
 pub use route::{Route, RouteError, RouteRequest, Threat};

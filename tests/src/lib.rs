@@ -3,6 +3,7 @@
 
 pub mod campaign;
 mod checker;
+pub mod front;
 pub mod learning;
 pub mod mapf;
 mod mission;

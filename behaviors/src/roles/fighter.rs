@@ -124,7 +124,8 @@ impl Operator<Situation<'_>> for Fighter {
             beliefs.datum_msl_m.map_or(ground_msl_m, |held_m| ground_msl_m.max(held_m - SINK_M));
         beliefs.datum_msl_m = Some(datum_msl_m);
         s.controls.steering.climb_mps = (datum_msl_m + patrol_agl_m(s.number) - own.at.height_msl_m) / 8.0;
-        let near = s.percepts.neighbours.iter().find(|other| other.above_m.abs() < 50.0);
+        let level = s.percepts.neighbours.iter().filter(|other| other.above_m.abs() < 50.0);
+        let near = level.min_by_key(|other| other.offset.norm() as u32);
         if let Some(other) = near {
             s.controls.steering.climb_mps = if other.above_m > 0.0 { -10.0 } else { 30.0 };
         }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sortie_ops_orders::Platform;
-use sortie_terrain::{Geodetic, LatLon, Offset};
+use sortie_terrain::{Geodetic, LatLon, Offset, capped};
 
 use super::mission::{Duty, Ledger, StepKey};
 use super::passage::{Passage, compass};
@@ -124,8 +124,11 @@ impl Situation<'_> {
     }
 }
 
+/// The last of a way is covered at a speed that would take this long.
+pub const APPROACH_S: f64 = 3.0;
+
 /// The velocity that comes to rest at `offset`.
 pub fn approach(offset: Offset, speed_mps: f64, braking_mps2: f64) -> Offset {
     let distance_m = offset.norm();
-    (offset / 3.0).cap_magnitude(speed_mps.min((2.0 * braking_mps2 * distance_m).sqrt()))
+    capped(offset / APPROACH_S, speed_mps.min((2.0 * braking_mps2 * distance_m).sqrt()))
 }

@@ -17,57 +17,62 @@ use super::weapons::Arms;
 use crate::record::Cause;
 use crate::traffic::Damage;
 
+/// The fields stay in this order, so that what others see of it, and then what a tick touches, lie close together.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C, align(64))]
 pub struct Body {
-    pub name: Arc<str>,
     pub id: EntityId,
-    pub force: Force,
     pub platform: PlatformId,
+    pub force: Force,
     pub class: Class,
-    pub(super) dis_type: DisType,
-    pub(super) marking: [u8; 11],
-    /// Its unit's place among the radios' units.
-    pub(super) unit: usize,
-    /// Its team's members among the bodies.
-    pub(super) team: Range<u32>,
-    pub home: LatLon,
-    /// The decks that it started on and is parked on.
-    pub(super) home_deck: Option<usize>,
-    pub berth: Option<usize>,
-    /// The living soldiers that it carries, and those who are on their way to it.
-    pub riders: Vec<usize>,
-    pub(super) called: Vec<usize>,
-    pub ride: Ride,
-
+    pub damage: Damage,
+    /// Always, for what doesn't fly.
+    pub landed: bool,
+    pub invulnerable: bool,
+    pub muted: bool,
+    pub removed: bool,
+    pub(super) frozen: bool,
     pub at: Geodetic,
-    pub(super) scale: Scale,
-    pub ground_msl_m: f64,
     pub velocity: Offset,
     pub(super) climb_mps: f64,
     /// East, north and up.
     pub(super) acceleration: Vector3<f64>,
+    pub ride: Ride,
+
+    pub(super) scale: Scale,
+    pub ground_msl_m: f64,
     pub(super) heading: Offset,
     /// Clockwise.
     pub(super) yaw_radps: f64,
     /// The way that its roof points.
     pub(super) up: Vector3<f64>,
-    /// Always, for what doesn't fly.
-    pub landed: bool,
+    /// The acceleration at its steepest bank.
+    pub(super) banked_mps2: f64,
     pub(super) steering: Steering,
-
     /// The share of a full tank.
     pub fuel: f64,
-    pub arms: Arms,
     /// When the ground crew will be done with it.
     pub(super) serviced_s: Option<f64>,
-    pub damage: Damage,
-    pub(super) destroyed_by: Option<Cause>,
-    pub invulnerable: bool,
-    pub muted: bool,
-    pub removed: bool,
-    pub(super) frozen: bool,
-    pub(super) chance: Pcg32,
+    /// The deck that it is parked on.
+    pub berth: Option<usize>,
     pub(super) published: Published,
+
+    pub arms: Arms,
+    /// The living soldiers that it carries, and those who are on their way to it.
+    pub riders: Vec<usize>,
+    pub(super) called: Vec<usize>,
+    /// The deck that it started on.
+    pub(super) home_deck: Option<usize>,
+    pub home: LatLon,
+    /// Its unit's place among the radios' units.
+    pub(super) unit: usize,
+    /// Its team's members among the bodies.
+    pub(super) team: Range<u32>,
+    pub name: Arc<str>,
+    pub(super) dis_type: DisType,
+    pub(super) marking: [u8; 11],
+    pub(super) destroyed_by: Option<Cause>,
+    pub(super) chance: Pcg32,
 }
 
 impl Body {
@@ -82,6 +87,11 @@ impl Body {
     /// Nobody can see it, and other simulators are told nothing of it.
     pub(super) fn is_hidden(&self) -> bool {
         self.removed || self.ride.carrier.is_some()
+    }
+
+    /// It stands on the ground, and is not asked to move.
+    pub(super) fn is_still(&self) -> bool {
+        self.landed && self.velocity == Offset::zeros() && self.steering.velocity == Offset::zeros()
     }
 
     pub(super) fn is_leaking(&self) -> bool {

@@ -79,6 +79,7 @@ impl World {
             && let Some(alarm) = self.alarm(shot, target, true, setting)
         {
             self.seats[target].alarm(alarm);
+            self.rests[target].rouse();
         }
     }
 
@@ -113,6 +114,7 @@ impl World {
             let chance = exposure * size * kill_chance[platform.protection as usize];
             if let Some(alarm) = self.alarm(shot, at, Some(at) == target, setting) {
                 self.seats[at].alarm(alarm);
+                self.rests[at].rouse();
             }
             self.harm(at, chance);
         }

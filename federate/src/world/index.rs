@@ -1,16 +1,15 @@
 //! Who is about where. It is made afresh every second, so its answers are good to a second's travel.
 
-use std::ops::Range;
-
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 use sortie_ops_orders::Force;
 use sortie_terrain::{LatLon, Scale};
 
+use super::grain;
 use super::view::{View, Who};
 
-const BANDS_PER_DEG: f64 = 64.0;
-/// A group this small is quicker to go through than to search.
-const FEW: usize = 32;
+const BANDS_PER_DEG: f64 = 32.0;
 
 /// Entities that sensors treat alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -27,19 +26,49 @@ pub struct Sort {
 pub struct Entry {
     pub who: Who,
     pub place: LatLon,
-    sort: Sort,
-    band: i16,
 }
 
-/// Entries by their sort, then by band of latitude, then by longitude.
+/// Everyone of one sort, by band of latitude, then by longitude.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Group {
+    pub sort: Sort,
+    entries: Vec<Entry>,
+    /// Each band that has anybody, with where its entries start and end.
+    bands: Vec<(i32, u32, u32)>,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Index {
-    entries: Vec<Entry>,
-    sorts: Vec<(Sort, Range<usize>)>,
+    groups: Vec<Group>,
 }
 
-fn band(lat_deg: f64) -> i16 {
-    (lat_deg * BANDS_PER_DEG).floor() as i16
+/// Runs of a group's entries that hold everyone in a circle, and some who are farther.
+pub type Runs<'a> = SmallVec<[&'a [Entry]; 8]>;
+
+#[derive(Clone, Copy)]
+pub struct Circle {
+    centre: LatLon,
+    scale: Scale,
+    pub radius_m: f64,
+}
+
+impl Circle {
+    pub fn new(centre: LatLon, radius_m: f64) -> Self {
+        Self { centre, scale: Scale::at(centre), radius_m }
+    }
+
+    pub fn with_radius(self, radius_m: f64) -> Self {
+        Self { radius_m, ..self }
+    }
+
+    #[inline]
+    pub fn holds(&self, place: LatLon) -> bool {
+        self.scale.offset(self.centre, place).norm_squared() < self.radius_m * self.radius_m
+    }
+}
+
+fn band(lat_deg: f64) -> i32 {
+    ((lat_deg + 90.0) * BANDS_PER_DEG) as i32
 }
 
 impl Index {
@@ -47,35 +76,31 @@ impl Index {
         let (world, catalogue) = (view.world, &view.setting.catalogue);
         let everyone =
             (0..world.bodies.len() as u32).map(Who::Local).chain((0..world.remotes.slots()).map(Who::Remote));
-        self.entries.clear();
-        self.entries.extend(everyone.filter_map(|who| {
-            let figure = view.figure(who)?;
-            let reach_m = if figure.destroyed { 0 } else { catalogue.reach_m(figure.platform, true) as u32 };
+        self.groups.iter_mut().for_each(|group| group.entries.clear());
+        for who in everyone {
+            let Some(figure) = view.figure(who) else { continue };
             let sort = Sort {
                 is_remote: matches!(who, Who::Remote(_)),
                 force: figure.force,
                 flies: catalogue[figure.platform].class.flies(),
-                reach_m,
+                reach_m: if figure.destroyed { 0 } else { catalogue.reach_m(figure.platform, true) as u32 },
             };
-            Some(Entry { who, place: figure.at.place, sort, band: band(figure.at.place.lat_deg) })
-        }));
-        self.entries.sort_by(|a, b| {
-            (a.sort, a.band).cmp(&(b.sort, b.band)).then(a.place.lon_deg.total_cmp(&b.place.lon_deg))
-        });
-        self.sorts.clear();
-        let mut start = 0;
-        for alike in self.entries.chunk_by(|a, b| a.sort == b.sort) {
-            self.sorts.push((alike[0].sort, start..start + alike.len()));
-            start += alike.len();
+            let at = self.groups.binary_search_by_key(&sort, |group| group.sort).unwrap_or_else(|at| {
+                self.groups.insert(at, Group { sort, entries: Vec::new(), bands: Vec::new() });
+                at
+            });
+            self.groups[at].entries.push(Entry { who, place: figure.at.place });
         }
+        self.groups.retain(|group| !group.entries.is_empty());
+        self.groups.par_iter_mut().with_min_len(grain(world.bodies.len(), 1)).for_each(Group::order);
         self
     }
 
-    pub fn sorts(&self) -> impl DoubleEndedIterator<Item = (Sort, &[Entry])> + Clone {
-        self.sorts.iter().map(|(sort, range)| (*sort, &self.entries[range.clone()]))
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
     }
 
-    /// Our own bodies that may be within `radius_m`.
+    /// Our own bodies that were within `radius_m`.
     pub fn bodies_around(&self, centre: LatLon, radius_m: f64) -> impl Iterator<Item = usize> {
         self.around(centre, radius_m).map_while(|entry| match entry.who {
             Who::Local(at) => Some(at as usize),
@@ -85,26 +110,44 @@ impl Index {
 
     /// Everyone of any sort who may be within `radius_m`.
     pub fn around(&self, centre: LatLon, radius_m: f64) -> impl Iterator<Item = &Entry> {
-        self.sorts().flat_map(move |(_, entries)| near(entries, centre, radius_m)).flatten()
+        let circle = Circle::new(centre, radius_m);
+        self.groups.iter().flat_map(move |group| group.near(&circle)).flatten()
     }
 }
 
-/// Runs of one sort's entries that hold everyone within `radius_m`, and some who are farther.
-pub fn near(entries: &[Entry], centre: LatLon, radius_m: f64) -> impl Iterator<Item = &[Entry]> + Clone {
-    let scale = Scale::at(centre);
-    let (tall_deg, wide_deg) =
-        (radius_m / scale.north_m_per_deg, (radius_m / scale.east_m_per_deg).min(180.0));
-    let is_few = entries.len() <= FEW;
-    let bands = (band(centre.lat_deg - tall_deg)..=band(centre.lat_deg + tall_deg)).filter(move |_| !is_few);
-    let laps =
-        [0.0, 360.0, -360.0].into_iter().filter(move |lap| (centre.lon_deg + lap).abs() - wide_deg < 180.0);
-    let runs = bands.flat_map(move |band| {
-        laps.clone().map(move |lap| {
-            let before = |lon_deg: f64| {
-                entries.partition_point(|entry| (entry.band, entry.place.lon_deg) < (band, lon_deg))
+impl Group {
+    fn order(&mut self) {
+        // The band, then the longitude to a centimetre, in one number.
+        let key = |place: LatLon| (band(place.lat_deg) as u64) << 32 | ((place.lon_deg + 180.0) * 1e7) as u64;
+        self.entries.sort_by_cached_key(|entry| key(entry.place));
+        self.bands.clear();
+        let mut start = 0;
+        for alike in self.entries.chunk_by(|a, b| band(a.place.lat_deg) == band(b.place.lat_deg)) {
+            self.bands.push((band(alike[0].place.lat_deg), start, start + alike.len() as u32));
+            start += alike.len() as u32;
+        }
+    }
+
+    pub fn near(&self, &Circle { centre, scale, radius_m }: &Circle) -> Runs<'_> {
+        let (tall_deg, wide_deg) = (radius_m / scale.north_m_per_deg, radius_m / scale.east_m_per_deg);
+        let (first, last) = (band(centre.lat_deg - tall_deg), band(centre.lat_deg + tall_deg));
+        let bands = &self.bands[self.bands.partition_point(|&(band, ..)| band < first)..];
+        let (west_deg, east_deg) = (centre.lon_deg - wide_deg.min(180.0), centre.lon_deg + wide_deg.min(180.0));
+        let mut runs = Runs::new();
+        for &(_, start, end) in bands.iter().take_while(|&&(band, ..)| band <= last) {
+            let mut add = |lap_deg: f64| {
+                let band = &self.entries[start as usize..end as usize];
+                let rest = &band[band.partition_point(|entry| entry.place.lon_deg < west_deg + lap_deg)..];
+                let is_within = |entry: &Entry| entry.place.lon_deg < east_deg + lap_deg;
+                if rest.first().is_some_and(is_within) {
+                    runs.push(&rest[..rest.partition_point(is_within)]);
+                }
             };
-            &entries[before(centre.lon_deg + lap - wide_deg)..before(centre.lon_deg + lap + wide_deg)]
-        })
-    });
-    runs.chain(is_few.then_some(entries))
+            add(0.0);
+            if west_deg < -180.0 || east_deg > 180.0 {
+                add(360.0_f64.copysign(-centre.lon_deg));
+            }
+        }
+        runs
+    }
 }

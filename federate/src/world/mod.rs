@@ -11,6 +11,7 @@ mod index;
 mod input;
 mod lasers;
 mod launchers;
+mod lookout;
 mod motion;
 mod munitions;
 mod muster;
@@ -21,6 +22,7 @@ mod remote;
 mod seat;
 mod sensors;
 mod staff;
+mod sweep;
 mod troops;
 mod umpire;
 mod view;
@@ -54,7 +56,7 @@ use lasers::Lasers;
 use munitions::Munition;
 use radio::Radios;
 use remote::Remotes;
-use seat::Seat;
+use seat::{Rest, Seat};
 use staff::Staff;
 
 pub const TICKS_PER_S: u64 = 20;
@@ -62,9 +64,9 @@ pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
 /// A smaller world is quicker on one thread.
 const PARALLEL_FROM: usize = 256;
 
-/// Even a pool of one thread costs two changes of thread for each piece of work.
-fn is_serial(entities: usize) -> bool {
-    entities < PARALLEL_FROM || rayon::current_num_threads() == 1
+/// The fewest pieces of work that go to a thread together. With one thread, or in a small world, it is all of them.
+fn grain(entities: usize, pieces: usize) -> usize {
+    if entities < PARALLEL_FROM || rayon::current_num_threads() == 1 { usize::MAX } else { pieces }
 }
 
 /// What the minds of this scenario know beforehand, and the ground that its world stands on.
@@ -98,6 +100,7 @@ pub struct World {
     /// Our own entities, and beside each its mind.
     bodies: Vec<Body>,
     seats: Vec<Seat>,
+    rests: Vec<Rest>,
     by_number: BTreeMap<u16, u32>,
     by_name: BTreeMap<Arc<str>, u32>,
     remotes: Remotes,
@@ -143,6 +146,7 @@ impl World {
             agreement: scenario.agreement,
             bodies: Vec::new(),
             seats: Vec::new(),
+            rests: Vec::new(),
             by_number: BTreeMap::new(),
             by_name: BTreeMap::new(),
             remotes: Remotes::default(),
@@ -234,8 +238,12 @@ impl World {
             self.lasers.expire(self.now_s(), self.speed);
         }
         self.deliver_findings(setting);
-        self.sense_and_decide(setting);
-        self.merge_decisions(setting);
+        for at in self.sense_and_decide(setting) {
+            self.carry_out(at, setting);
+        }
+        if self.tick.is_multiple_of(TICKS_PER_S) {
+            self.work_headquarters(setting);
+        }
 
         self.tick += 1;
         self.move_bodies(setting);
@@ -245,41 +253,36 @@ impl World {
         self.publish();
     }
 
-    fn sense_and_decide(&mut self, setting: &Setting) {
-        let mut seats = std::mem::take(&mut self.seats);
-        let view = self.view(setting);
-        let think = |(at, seat): (usize, &mut Seat)| seat.think(at, &view);
-        if is_serial(seats.len()) {
-            seats.iter_mut().enumerate().for_each(think);
-        } else {
-            seats.par_iter_mut().enumerate().with_min_len(64).for_each(think);
-        }
-        self.seats = seats;
+    /// Gives those who have business with others, in their order, so that the number of threads makes no difference.
+    fn sense_and_decide(&mut self, setting: &Setting) -> Vec<usize> {
+        let (mut seats, mut rests) = (std::mem::take(&mut self.seats), std::mem::take(&mut self.rests));
+        let (view, grain) = (self.view(setting), grain(seats.len(), 64));
+        let crews = (&mut seats, &mut rests).into_par_iter().enumerate().with_min_len(grain);
+        let think = |(at, (seat, rest)): (usize, (&mut Seat, &mut Rest))| {
+            (rest.mind_until <= self.tick && seat.think(at, rest, &view)).then_some(at)
+        };
+        let with_business = crews.filter_map(think).collect();
+        (self.seats, self.rests) = (seats, rests);
+        with_business
     }
 
-    /// In the order of the entities, so that the number of threads makes no difference.
-    fn merge_decisions(&mut self, setting: &Setting) {
-        for at in 0..self.seats.len() {
-            if std::mem::take(&mut self.seats[at].has_decided) {
-                self.work_weapons(at, setting);
-                self.hear_deck_call(at);
-                self.ramps.extend((self.seats[at].controls.ramp != Ramp::Shut).then_some(at));
-                self.empty_outbox(at, setting);
-                if std::mem::take(&mut self.seats[at].has_collided) {
-                    self.destroy(at, Cause::Collision);
-                }
-            }
+    fn carry_out(&mut self, at: usize, setting: &Setting) {
+        self.work_weapons(at, setting);
+        self.hear_deck_call(at);
+        self.ramps.extend((self.seats[at].controls.ramp != Ramp::Shut).then_some(at));
+        self.empty_outbox(at, setting);
+        if std::mem::take(&mut self.seats[at].has_collided) {
+            self.destroy(at, Cause::Collision);
         }
-        if self.tick.is_multiple_of(TICKS_PER_S) {
-            let mut outbox = Outbox::default();
-            let mut headquarters =
-                std::mem::replace(&mut self.headquarters, Headquarters::new(setting.start));
-            headquarters.decide(self.now_s(), |order| self.obstacle(order), &mut outbox);
-            self.headquarters = headquarters;
-            self.empty_headquarters_outbox(outbox);
-            while let Some((controller, appraisal)) = self.headquarters.poll_appraisal(self.now_s()) {
-                self.survey_staff.take_on(controller, Arc::new(appraisal), self.tick, setting);
-            }
+    }
+
+    fn work_headquarters(&mut self, setting: &Setting) {
+        let (mut outbox, now_s) = (Outbox::default(), self.now_s());
+        let obstacle = |order: &_| muster::obstacle(order, &self.radios, &self.bodies, &self.awaited_units);
+        self.headquarters.decide(now_s, obstacle, &mut outbox);
+        self.empty_headquarters_outbox(outbox);
+        while let Some((controller, appraisal)) = self.headquarters.poll_appraisal(now_s) {
+            self.survey_staff.take_on(controller, Arc::new(appraisal), self.tick, setting);
         }
     }
 
@@ -311,11 +314,13 @@ impl World {
             let Seat { crew, outbox, .. } = &mut self.seats[at];
             if self.bodies[at].is_alive() {
                 crew.receive(finding, now_s, outbox);
+                self.rests[at].rouse();
             }
         }
     }
 
     pub fn record(&mut self, body: Option<usize>, what: What) {
+        body.into_iter().for_each(|at| self.rests[at].rouse());
         let entity = body.map(|at| self.bodies[at].name.clone());
         self.output.events.push(Event { time: self.now_s(), what, entity });
     }

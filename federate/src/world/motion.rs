@@ -4,9 +4,10 @@ use nalgebra::Vector3;
 use rayon::prelude::*;
 use sortie_behaviors::interface::Setting;
 use sortie_ops_orders::{Class, Mobility};
-use sortie_terrain::{Offset, Scale, Terrain, right_of};
+use sortie_terrain::{Offset, Scale, Terrain, capped, right_of};
 
-use super::{Body, TICK_S, World, is_serial};
+use super::seat::{Rest, Seat};
+use super::{Body, TICK_S, World, grain};
 use crate::record::{Cause, What};
 
 pub const GRAVITY_MPS2: f64 = 9.81;
@@ -37,12 +38,19 @@ pub(super) enum Change {
 impl World {
     pub(super) fn move_bodies(&mut self, setting: &Setting) {
         let (wind, now_s) = (setting.environment.wind(), self.now_s());
-        let advance = |(at, body): (usize, &mut Body)| Some((at, body.advance(setting, wind, now_s)?));
-        let changes: Vec<_> = if is_serial(self.bodies.len()) {
-            self.bodies.iter_mut().enumerate().filter_map(advance).collect()
-        } else {
-            self.bodies.par_iter_mut().enumerate().with_min_len(256).filter_map(advance).collect()
+        let advance = |(at, (body, rest, seat)): (usize, (&mut Body, &mut Rest, &Seat))| {
+            if rest.body_until > self.tick {
+                return None;
+            }
+            if std::mem::take(&mut rest.has_decided) && body.is_working() {
+                // A degree's length changes by millionths between two decisions.
+                (body.steering, body.scale) = (seat.controls.steering, Scale::at(body.at.place));
+            }
+            Some((at, body.advance(setting, wind, now_s)?))
         };
+        let grain = grain(self.bodies.len(), 256);
+        let bodies = (&mut self.bodies, &mut self.rests, &self.seats).into_par_iter().enumerate();
+        let changes: Vec<_> = bodies.with_min_len(grain).filter_map(advance).collect();
         for (at, change) in changes {
             let place = self.bodies[at].at.place;
             match change {
@@ -110,26 +118,25 @@ impl Body {
             steering.velocity = Offset::zeros();
             steering.climb_mps = if speed_mps < 2.0 { -sink_mps } else { steering.climb_mps };
         }
-        let airflow = self.velocity - wind.cap_magnitude(0.3 * speed_mps);
+        let airflow = self.velocity - capped(wind, 0.3 * speed_mps);
         let nose = match steering.face {
             _ if speed_mps > WEATHERVANE_MPS => airflow,
             Some(face) => face,
-            None if steering.velocity.norm() > 3.0 => steering.velocity,
+            None if steering.velocity.norm_squared() > 9.0 => steering.velocity,
             None => self.heading,
         };
         let aligned = self.turn_toward(nose, mobility) > 0.7;
         // It cannot fly fast sideways.
         let top_mps = if aligned { mobility.top_speed_mps } else { speed_mps.max(WEATHERVANE_MPS + 2.0) };
         let wanted =
-            (wind + (steering.velocity - wind).cap_magnitude(mobility.top_speed_mps)).cap_magnitude(top_mps);
+            capped(wind + capped(steering.velocity - wind, mobility.top_speed_mps), top_mps);
 
-        let pull = (wanted - self.velocity) / RESPONSE_S;
-        let track = self.velocity.try_normalize(0.1).unwrap_or(self.heading);
-        let banked_mps2 = GRAVITY_MPS2 * libm::tan(mobility.bank_deg.to_radians());
+        let pull = (wanted - self.velocity) * (1.0 / RESPONSE_S);
+        let track = if speed_mps > 0.1 { self.velocity * (1.0 / speed_mps) } else { self.heading };
         // The track bends no faster than the nose can follow it.
         let across_mps2 = (0.45 * mobility.turn_deg_per_s.to_radians() * speed_mps)
             .max(mobility.acceleration_mps2)
-            .min(0.9 * banked_mps2);
+            .min(0.9 * self.banked_mps2);
         let limited = |direction: Offset, most: f64| direction * pull.dot(&direction).clamp(-most, most);
         let level = limited(track, mobility.acceleration_mps2) + limited(right_of(track), across_mps2);
         let climb_mps = steering.climb_mps.clamp(-mobility.descent_mps, mobility.climb_mps);
@@ -137,9 +144,11 @@ impl Body {
         self.accelerate(level, vertical, JERK_MPS3, terrain);
 
         let air = self.velocity - wind;
-        self.up = (self.acceleration.xy() + air * air.norm() * DRAG_PER_M).push(GRAVITY_MPS2).normalize();
+        let air_mps = air.norm_squared().sqrt();
+        let thrust = (self.acceleration.xy() + air * (air_mps * DRAG_PER_M)).push(GRAVITY_MPS2);
+        self.up = thrust * (1.0 / thrust.norm_squared().sqrt());
         // Power is least near the cruise, and greater in the hover and flat out.
-        let off_cruise = air.norm() / mobility.cruise_mps - 0.85;
+        let off_cruise = air_mps / mobility.cruise_mps - 0.85;
         self.burn(0.99 + 0.4 * off_cruise * off_cruise, mobility);
     }
 
@@ -168,7 +177,7 @@ impl Body {
     pub(super) fn wing(&mut self, mobility: &Mobility, quickness: f64, terrain: &Terrain) {
         let wanted = self.steering.velocity.try_normalize(1.0).unwrap_or(self.heading);
         let speed_mps = self.steering.velocity.norm().clamp(mobility.least_speed_mps, mobility.top_speed_mps);
-        let banked_mps2 = GRAVITY_MPS2 * libm::tan(mobility.bank_deg.to_radians());
+        let banked_mps2 = self.banked_mps2;
         let along = ((speed_mps - self.velocity.norm()) * quickness / 4.0)
             .clamp(-mobility.acceleration_mps2, mobility.acceleration_mps2);
         let across = (self.error_to(wanted) * speed_mps * quickness / 4.0).clamp(-banked_mps2, banked_mps2);
@@ -191,7 +200,7 @@ impl Body {
 
     fn accelerate(&mut self, level: Offset, vertical_mps2: f64, jerk_mps3: f64, terrain: &Terrain) {
         let level =
-            self.acceleration.xy() + (level - self.acceleration.xy()).cap_magnitude(jerk_mps3 * TICK_S);
+            self.acceleration.xy() + capped(level - self.acceleration.xy(), jerk_mps3 * TICK_S);
         self.acceleration = level.push(vertical_mps2);
         self.velocity += level * TICK_S;
         self.climb_mps += vertical_mps2 * TICK_S;
@@ -202,7 +211,6 @@ impl Body {
     pub(super) fn coast(&mut self, terrain: &Terrain) {
         let place = self.scale.moved(self.at.place, self.velocity * TICK_S);
         self.at = place.at_msl(self.at.height_msl_m + self.climb_mps * TICK_S);
-        self.scale = Scale::at(place);
         self.ground_msl_m = terrain.height_msl_m(place).unwrap_or(self.ground_msl_m);
     }
 
@@ -214,11 +222,13 @@ impl Body {
 
     /// Gives the cosine of the angle that is left.
     fn turn_toward(&mut self, direction: Offset, mobility: &Mobility) -> f64 {
-        let (direction, most) =
-            (direction.try_normalize(1e-6).unwrap_or(self.heading), mobility.turn_deg_per_s.to_radians());
+        let (length, most) = (direction.norm_squared().sqrt(), mobility.turn_deg_per_s.to_radians());
+        let direction = if length > 1e-6 { direction * (1.0 / length) } else { self.heading };
         let wanted = (2.0 * self.error_to(direction)).clamp(-most, most);
         self.yaw_radps += (wanted - self.yaw_radps).clamp(-2.0 * most * TICK_S, 2.0 * most * TICK_S);
-        self.heading = (self.heading + right_of(self.heading) * self.yaw_radps * TICK_S).normalize();
+        let turned = self.heading + right_of(self.heading) * (self.yaw_radps * TICK_S);
+        // It is nearly a unit vector already, so two of Newton's steps do for a square root.
+        self.heading = [(); 2].iter().fold(turned, |near, ()| near * (1.5 - 0.5 * near.norm_squared().min(2.0)));
         direction.dot(&self.heading)
     }
 
@@ -237,8 +247,7 @@ impl Body {
         match terrain.height_msl_m(place).filter(|_| self.velocity != Offset::zeros()) {
             Some(ground_msl_m) => {
                 self.climb_mps = (ground_msl_m - self.ground_msl_m) / TICK_S;
-                (self.at, self.scale, self.ground_msl_m) =
-                    (place.at_msl(ground_msl_m), Scale::at(place), ground_msl_m);
+                (self.at, self.ground_msl_m) = (place.at_msl(ground_msl_m), ground_msl_m);
                 self.sit_on_slope(terrain);
             }
             None if speed_mps > 0.0 => self.halt(),

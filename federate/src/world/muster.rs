@@ -11,8 +11,10 @@ use sortie_ops_orders::{Class, Order, Scenario, Task, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
 use super::arming::Point;
+use super::motion::GRAVITY_MPS2;
 use super::publish::Published;
-use super::seat::Seat;
+use super::radio::Radios;
+use super::seat::{Rest, Seat};
 use super::troops::{Carrier, Ride};
 use super::weapons::Arms;
 use super::{Body, World};
@@ -97,28 +99,6 @@ impl World {
         }
     }
 
-    /// Why the headquarters cannot issue an order yet.
-    pub(super) fn obstacle(&self, order: &Order) -> Option<String> {
-        let lifts = order
-            .tasks
-            .iter()
-            .filter_map(|task| if let Task::Lift(it) = task { Some(&it.troops) } else { None });
-        if let Some(absent) = lifts.chain([&order.to]).find(|unit| self.radios.members(unit).is_none()) {
-            let carrier =
-                self.awaited_units.iter().find(|unit| unit.name == *absent).and_then(|it| it.aboard.as_ref());
-            return Some(match carrier {
-                Some(carrier) => {
-                    format!("{absent} is aboard {carrier}, which has not been heard or has no room")
-                }
-                None => format!("{absent} is not in the exercise"),
-            });
-        }
-        let mut members = self.bodies[self.radios.members(&order.to)?].iter();
-        members
-            .any(|body| body.is_alive() && body.ride.carrier.is_some())
-            .then(|| format!("{} is being carried", order.to))
-    }
-
     pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
         self.take_order(&with_airspace(order, scenario));
     }
@@ -177,6 +157,7 @@ impl World {
                     climb_mps: 0.0,
                     acceleration: Vector3::zeros(),
                     heading: Offset::y(),
+                    banked_mps2: GRAVITY_MPS2 * libm::tan(platform.mobility.bank_deg.to_radians()),
                     yaw_radps: 0.0,
                     up: Vector3::z(),
                     landed: true,
@@ -197,6 +178,7 @@ impl World {
                 self.by_number.insert(member.entity_number, self.bodies.len() as u32);
                 self.by_name.insert(body.name.clone(), self.bodies.len() as u32);
                 self.seats.push(Seat::new(Crew::new(roster.clone(), rank, platform, self.now_s())));
+                self.rests.push(Rest::default());
                 self.bodies.push(body);
             }
         }
@@ -262,6 +244,28 @@ impl World {
         seeds.map(|offset| on_the_map(offset).unwrap_or(unit.at)).collect()
     }
 }
+
+    /// Why the headquarters cannot issue an order yet.
+    pub(super) fn obstacle(order: &Order, radios: &Radios, bodies: &[Body], awaited: &[Unit]) -> Option<String> {
+        let lifts = order
+            .tasks
+            .iter()
+            .filter_map(|task| if let Task::Lift(it) = task { Some(&it.troops) } else { None });
+        if let Some(absent) = lifts.chain([&order.to]).find(|unit| radios.members(unit).is_none()) {
+            let carrier =
+                awaited.iter().find(|unit| unit.name == *absent).and_then(|it| it.aboard.as_ref());
+            return Some(match carrier {
+                Some(carrier) => {
+                    format!("{absent} is aboard {carrier}, which has not been heard or has no room")
+                }
+                None => format!("{absent} is not in the exercise"),
+            });
+        }
+        let mut members = bodies[radios.members(&order.to)?].iter();
+        members
+            .any(|body| body.is_alive() && body.ride.carrier.is_some())
+            .then(|| format!("{} is being carried", order.to))
+    }
 
 impl Body {
     /// At rest at a place: on the ground, or at the height at which it was. An aeroplane is put on patrol over it,

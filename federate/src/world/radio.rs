@@ -227,6 +227,7 @@ impl World {
                 && self.radios.partition.joins(unit, sender, Some(at));
             if is_listening && gets_through(sender.map_or(0.0, |_| path_loss())) {
                 self.seats[at].crew.hear(&message, now_s, setting);
+                self.rests[at].rouse();
             }
         }
         let mut outbox = Outbox::default();

@@ -1,21 +1,15 @@
 //! What a crew can sense, limited by range, light, terrain, its field of view, its attention and a budget.
 
-use sortie_behaviors::interface::{Attention, Mate, Neighbour, Stance};
-use sortie_terrain::{Geodetic, LatLon};
+use sortie_behaviors::interface::{Attention, Mate, Stance};
+use sortie_terrain::Geodetic;
 
 use super::Body;
-use super::index::{Entry, near};
 use super::seat::Seat;
+use super::sweep::looks;
 use super::view::{Figure, View, Who, entity_id};
 
 /// How far anyone can have gone since the index was made.
-const STALE_M: f64 = 350.0;
-const NEIGHBOUR_M: f64 = 600.0;
-/// More aircraft of one sort than fit in the sky nearby. It bounds the work when other simulators send more.
-const THRONG: usize = 256;
-const MOST_NEIGHBOURS: usize = 14;
-/// Two rotors this near have met.
-const COLLISION_M: f64 = 10.0;
+pub const STALE_M: f64 = 350.0;
 const MATE_M: f64 = 3000.0;
 const MOST_MATES: usize = 12;
 /// Flash and smoke make even a rifleman as plain as a vehicle, for this long.
@@ -118,51 +112,17 @@ impl Seat {
         self.percepts.neighbours.clear();
         // One that is about to launch looks first.
         if !body.landed || (view.setting.catalogue[body.platform].unmanned && self.crew.is_busy()) {
-            self.look_out(body, view);
+            self.look_out(at, view);
+        } else {
+            self.traffic = None;
         }
     }
 
-    /// Spends the budget on what can reach the crew, then on its focus, then on the rest.
     fn sweep(&mut self, sensor: &Sensor, sweep: u64) {
-        let (view, body, attention) = (sensor.view, sensor.body, sensor.attention);
-        let mut looks = Looks { sweep, taken: [None; Attention::BUDGET], count: 0 };
-        let budget = (Attention::BUDGET as f64 * attention.breadth).ceil() as usize;
-        let sorts = view
-            .world
-            .index
-            .sorts()
-            .map(|(sort, entries)| (sort, view.stance(body.force, sort.force), entries));
-        if body.class.flies() {
-            let threats =
-                sorts.clone().filter(|&(sort, stance, _)| stance == Stance::Hostile && sort.reach_m > 0);
-            let share = (Attention::BUDGET / 2 / threats.clone().count().max(1)).max(1);
-            for (sort, _, entries) in threats {
-                let radius_m = 1.25 * f64::from(sort.reach_m) + if sort.flies { STALE_M } else { 0.0 };
-                looks.spend(
-                    near(entries, body.at.place, radius_m),
-                    body.at.place,
-                    radius_m,
-                    looks.count + share,
-                );
-            }
-        }
-        let wanted = sorts.filter(|&(_, stance, _)| {
-            stance == Stance::Hostile || attention.stance.is_none_or(|it| it == stance)
-        });
-        let everywhere = (body.at.place, 1.05 * sensor.range_m + STALE_M);
-        for ((centre, radius_m), up_to) in
-            attention.focus.map(|focus| (focus, budget * 3 / 4)).into_iter().chain([(everywhere, budget)])
-        {
-            // Each sort gets a share, so that a few air defenders are not lost among thousands of tanks.
-            let mut left = wanted.clone().count();
-            for (_, _, entries) in wanted.clone().rev() {
-                let share = up_to.saturating_sub(looks.count).div_ceil(left);
-                looks.spend(near(entries, centre, radius_m), centre, radius_m, looks.count + share);
-                left -= 1;
-            }
-        }
+        let (view, body) = (sensor.view, sensor.body);
+        let looks = looks(body, sensor.range_m, &sensor.attention, sweep, view);
         let aimed_at = self.percepts.contacts.first().map(|contact| entity_id(contact.id));
-        let figures = looks.taken.into_iter().flatten().filter_map(|who| view.figure(who));
+        let figures = looks.into_iter().filter_map(|who| view.figure(who));
         let seen = figures.filter(|it| {
             it.id != body.id && Some(it.id) != aimed_at && sensor.attends_to(it) && sensor.can_see(it)
         });
@@ -190,99 +150,10 @@ impl Seat {
         let figures = seen.filter_map(|at| view.figure(Who::Local(at as u32)));
         self.percepts.wards.extend(figures.map(|figure| view.contact(&figure, sensor.body.force)));
     }
-
-    /// Finds the aircraft that are nearest, or soon will be.
-    fn look_out(&mut self, body: &Body, view: &View) {
-        let (here, neighbours) = (body.at.place, &mut self.percepts.neighbours);
-        let aircraft = view.world.index.sorts().filter(|(sort, _)| sort.flies);
-        let close = aircraft.flat_map(|(_, entries)| {
-            let entries = near(entries, here, NEIGHBOUR_M + STALE_M).flatten();
-            entries
-                .filter(|entry| body.scale.offset(here, entry.place).norm() < NEIGHBOUR_M + STALE_M)
-                .take(THRONG)
-        });
-        for other in close
-            .filter_map(|entry| view.figure(entry.who))
-            .filter(|other| other.id != body.id && !other.destroyed)
-        {
-            let (offset, above_m) =
-                (body.scale.offset(here, other.at.place), other.at.height_msl_m - body.at.height_msl_m);
-            if offset.norm() < NEIGHBOUR_M {
-                neighbours.push(Neighbour {
-                    offset,
-                    above_m,
-                    velocity: other.velocity,
-                    acceleration: other.acceleration,
-                });
-                let (apart, closing) = (
-                    offset.push(above_m),
-                    (body.velocity - other.velocity).push(body.climb_mps - other.climb_mps),
-                );
-                let soonest_s = (apart.dot(&closing) / closing.norm_squared().max(1e-6)).clamp(-0.25, 0.25);
-                self.has_collided |=
-                    (apart - closing * soonest_s).norm() < COLLISION_M && !body.invulnerable && !other.frozen;
-            }
-        }
-        let urgency_m = |other: &Neighbour| {
-            let closing_mps =
-                (body.velocity - other.velocity).dot(&other.offset) / other.offset.norm().max(1.0);
-            other.offset.norm() - 4.0 * closing_mps.max(0.0)
-        };
-        neighbours.sort_by(|a, b| urgency_m(a).total_cmp(&urgency_m(b)));
-        neighbours.truncate(MOST_NEIGHBOURS);
-    }
 }
 
 /// The members of a unit that one sweep looks for. A big unit takes several.
 fn in_turn(size: usize, sweep: u64) -> impl Iterator<Item = usize> {
     let first = sweep as usize * MOST_MATES * usize::from(size > MOST_MATES);
     (first..first + size.min(MOST_MATES)).map(move |turn| turn % size)
-}
-
-/// The entities that one sweep looks at.
-struct Looks {
-    sweep: u64,
-    taken: [Option<Who>; Attention::BUDGET],
-    count: usize,
-}
-
-impl Looks {
-    /// Takes entries that are within a circle, up to a count. Where there are more, each sweep takes others.
-    fn spend<'a>(
-        &mut self,
-        runs: impl Iterator<Item = &'a [Entry]> + Clone,
-        centre: LatLon,
-        radius_m: f64,
-        up_to: usize,
-    ) {
-        /// A step of this prime comes to every entry in turn, and spreads the looks evenly meanwhile.
-        const STRIDE: u64 = 1_000_003;
-        let up_to = up_to.min(Attention::BUDGET);
-        let wanted = up_to.saturating_sub(self.count);
-        let mut kept: [&[Entry]; 24] = [&[]; 24];
-        let runs = runs
-            .filter(|run| wanted > 0 && !run.is_empty())
-            .zip(&mut kept)
-            .map(|(run, slot)| *slot = run)
-            .count();
-        let total: usize = kept[..runs].iter().map(|run| run.len()).sum();
-        for turn in 0..total.min(3 * wanted + 8) {
-            let mut at = ((self.sweep * wanted as u64 + turn as u64) * STRIDE % total as u64) as usize;
-            let found = kept[..runs].iter().find_map(|run| {
-                run.get(at).or_else(|| {
-                    at -= run.len();
-                    None
-                })
-            });
-            if let Some(entry) = found.filter(|entry| centre.distance_m(entry.place) < radius_m)
-                && !self.taken[..self.count].contains(&Some(entry.who))
-            {
-                self.taken[self.count] = Some(entry.who);
-                self.count += 1;
-                if self.count == up_to {
-                    return;
-                }
-            }
-        }
-    }
 }

@@ -3,11 +3,19 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::Setting;
 use sortie_behaviors::roles::{Appraisal, Estimate, Finding, Scheme};
 
 use super::TICKS_PER_S;
+
+/// The staff has threads of its own, so that no tick queues behind its jobs. With one thread, each is done when it is due.
+fn workers() -> Option<&'static ThreadPool> {
+    static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
+    let threads = rayon::current_num_threads() / 2;
+    (threads > 0).then(|| POOL.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()))?.as_ref()
+}
 
 pub trait Question: Send + Sync + 'static {
     type Answer: Clone + Send + Sync;
@@ -69,9 +77,9 @@ impl<Q: Question> Staff<Q> {
     /// A mind's new question replaces its last. Jobs fall due a tick apart.
     pub fn take_on(&mut self, asker: usize, question: Arc<Q>, tick: u64, setting: &Setting) {
         let work = Arc::new(Work::<Q> { setting: setting.clone(), answer: OnceLock::new() });
-        if rayon::current_num_threads() > 1 {
+        if let Some(pool) = workers() {
             let (work, question) = (work.clone(), question.clone());
-            rayon::spawn(move || _ = work.answer(&question));
+            pool.spawn_fifo(move || _ = work.answer(&question));
         }
         self.jobs.retain(|job| job.asker != asker);
         let due_tick = self.jobs.back().map_or(0, |last| last.due_tick + 1).max(tick + TICKS_PER_S);

@@ -117,6 +117,7 @@ impl World {
             (self.bodies[soldier].ride.called_by, self.bodies[soldier].ride.summons) =
                 (Some(at), Some(place));
             self.bodies[at].called.push(soldier);
+            self.rests[soldier].rouse();
         }
     }
 

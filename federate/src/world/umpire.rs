@@ -84,6 +84,7 @@ impl World {
         self.bodies[at].riders.clone().into_iter().for_each(|rider| self.remove(rider));
         self.give_up_seat(at);
         self.light_laser(at, None);
+        self.rests[at].rouse();
         (self.bodies[at].removed, self.bodies[at].arms.tracking) = (true, None);
     }
 
@@ -126,6 +127,7 @@ impl World {
         (body.berth, body.ride.carrier, body.ride.summons) = (None, None, None);
         body.put(place, at - body.team.start as usize, setting);
         self.seats[at].crew.wake(&body.instruments(), now_s, revived);
+        self.seats[at].traffic = None;
     }
 
     /// The entity with this number, or all of them. False if there is none.

@@ -64,6 +64,7 @@ impl World {
 }
 
 impl View<'_> {
+    #[inline(always)]
     pub fn figure(&self, who: Who) -> Option<Figure> {
         match who {
             Who::Local(at) => {

@@ -72,7 +72,7 @@ impl Body {
 }
 
 impl World {
-    /// Takes over a crew's new controls. No shot leaves without a line of sight, or somebody else's laser.
+    /// Lays a crew's weapon, and fires it. No shot leaves without a line of sight, or somebody else's laser.
     pub(super) fn work_weapons(&mut self, at: usize, setting: &Setting) {
         let (now_s, controls, view) = (self.now_s(), self.seats[at].controls, self.view(setting));
         let body = &self.bodies[at];
@@ -81,7 +81,7 @@ impl World {
             Some((aim, load, view.find(entity_id(aim.target))?))
         });
         let Some((aim, load, target)) = aimed else {
-            (self.bodies[at].steering, self.bodies[at].arms.tracking) = (controls.steering, None);
+            self.bodies[at].arms.tracking = None;
             return self.light_laser(at, None);
         };
         let weapon = &setting.catalogue[load.weapon];
@@ -96,7 +96,6 @@ impl World {
         self.light_laser(at, Some(&target).filter(|_| lases && in_view));
 
         let body = &mut self.bodies[at];
-        body.steering = controls.steering;
         let held = body.arms.tracking.filter(|&(id, _)| id == target.id);
         body.arms.tracking = has_it.then(|| held.unwrap_or((target.id, now_s)));
         let is_laid = body.arms.tracking.is_some_and(|(_, since_s)| now_s - since_s >= weapon.aim_s);

@@ -157,6 +157,12 @@ pub fn right_of(direction: Offset) -> Offset {
     Offset::new(direction.y, -direction.x)
 }
 
+/// Shortened to `most` if it is longer. Unlike nalgebra's, it takes no square root otherwise.
+#[inline]
+pub fn capped(offset: Offset, most: f64) -> Offset {
+    if offset.norm_squared() > most * most { offset * (most / length_m(offset)) } else { offset }
+}
+
 /// The length of an offset. nalgebra's own `norm` goes through a slower square root.
 #[inline]
 pub(crate) fn length_m(offset: Offset) -> f64 {

@@ -84,7 +84,7 @@ fn lay_out(terrain: &Terrain, chance: &mut Pcg32) -> (LatLon, Offset) {
     fitting.next().unwrap()
 }
 
-fn pick<'a>(choices: &[&'a str], chance: &mut Pcg32) -> &'a str {
+pub(crate) fn pick<'a>(choices: &[&'a str], chance: &mut Pcg32) -> &'a str {
     choices[chance.random_range(0..choices.len())]
 }
 

@@ -39,8 +39,11 @@ impl Commander {
         let anyone_loaded = team.present().any(|rank| team.abilities_of(rank).include(LOADED));
         let verdict = lift::verdict(verdict, briefing, step, anyone_loaded, post);
         let attack = briefing.goals.get(step.goal).filter(|goal| goal.ended.is_none()).and_then(Goal::attack);
-        let score = attack.map(|(area, share)| (post.ledger.tally(area, &tasking.order, catalogue), share));
         let engaging = matches!(step.activity, Activity::Engage(_));
+        if verdict == Verdict::Pending && !engaging && now_s - self.reviewed.0 < REVIEW_S {
+            return;
+        }
+        let score = attack.map(|(area, share)| (post.ledger.tally(area, &tasking.order, catalogue), share));
         let has_looked = engaging && now_s - team.deadline_s(&operator).0 > LOOK_S;
         let is_met = score.is_some_and(|(tally, share)| {
             tally.meets(share) && (tally.reported > 0 || (has_looked && tally.inside > 0))

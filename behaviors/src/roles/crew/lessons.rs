@@ -54,8 +54,10 @@ impl Crew {
         }
         self.note_shot(now_s, setting, own);
         self.assess_shots(now_s, setting, out);
-        self.assess_approach(setting, out);
-        self.give_account(now_s, setting, own);
+        if percepts.swept {
+            self.assess_approach(setting, out);
+            self.give_account(now_s, setting, own);
+        }
     }
 
     /// The arming point whose pads it is waiting for, or on.

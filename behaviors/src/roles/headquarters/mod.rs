@@ -33,6 +33,8 @@ pub struct Headquarters {
     assignments: Vec<Assignment>,
     /// For each unit, its assignments, the one in hand first.
     queues: BTreeMap<String, Vec<usize>>,
+    /// The assignments that wait for others to end.
+    followers: Vec<usize>,
     battalions: Vec<Battalion>,
     versions: u32,
     controllers: Vec<Controller>,
@@ -45,6 +47,7 @@ impl Headquarters {
             start,
             assignments: Vec::new(),
             queues: BTreeMap::new(),
+            followers: Vec::new(),
             battalions: Vec::new(),
             versions: 0,
             controllers: Vec::new(),
@@ -62,6 +65,7 @@ impl Headquarters {
         let is_shared = parts.len() > 1;
         for part in parts {
             self.queues.entry(part.to.clone()).or_default().push(self.assignments.len());
+            self.followers.extend((!part.after.orders.is_empty()).then_some(self.assignments.len()));
             self.assignments.push(Assignment::new(part, &order.id, is_shared, self.start, now_s));
         }
         if is_shared {

@@ -6,6 +6,7 @@ mod avoidance;
 mod battle;
 mod deck;
 mod escort;
+mod foresight;
 mod rearming;
 mod reflexes;
 mod transport;
@@ -69,6 +70,7 @@ pub enum Pilot {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Beliefs {
     wish: Wish,
+    room: avoidance::Room,
     /// When and from where it was last fired on.
     fired_on: Option<(f64, Geodetic)>,
     /// Counts the times that it has shifted.

@@ -1,7 +1,7 @@
 //! What a pilot does without thinking: keep clear of other aircraft, of fire, of the ground and of airspace limits.
 
 use sortie_ops_orders::{FlightMode, Limits, MeasureKind, Mobility};
-use sortie_terrain::Offset;
+use sortie_terrain::{Offset, capped};
 
 use super::{Beliefs, HOVER_AGL_M, Height, Wish};
 use crate::interface::Steering;
@@ -28,7 +28,7 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     let ducking = duck(&mut wish, beliefs, s);
     keep_to_airspace(&mut wish, s);
 
-    wish.velocity = wish.velocity.cap_magnitude(s.prudent_mps(wish.velocity));
+    wish.velocity = capped(wish.velocity, s.prudent_mps(wish.velocity));
     let (mut steering, mut climbing) = follow_terrain(&wish, s);
     let dodge = s.dodge(steering.velocity, wish.run_m);
     let dodging = dodge.is_some_and(|velocity| (velocity - steering.velocity).norm() > 8.0);
@@ -36,7 +36,7 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
         (wish.velocity, wish.run_m) = (velocity, wish.run_m.max(5.0 * velocity.norm()));
         (steering, _) = follow_terrain(&wish, s);
     }
-    if let Some(velocity) = s.escape(steering.velocity, wish.run_m) {
+    if let Some(velocity) = s.escape(steering.velocity, wish.run_m, &mut beliefs.room) {
         (steering.velocity, steering.climb_mps, climbing) = (velocity, s.platform.mobility.climb_mps, true);
     }
     s.controls.steering = steering;
@@ -145,10 +145,11 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     let mut limit_mps =
         if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
     let far_s = 4.0 + speed_mps / 7.0;
-    let turning = wish.velocity.cap_magnitude(speed_mps + 10.0);
-    for (velocity, seconds, is_near) in
-        [(own.velocity, 4.0, true), (own.velocity, far_s, false), (turning, far_s, false)]
-    {
+    let turning = capped(wish.velocity, speed_mps + 10.0);
+    // On a steady course, the last two probes would end within a few rotors' lengths of each other.
+    let is_steady = speed_mps > 1.0 && (turning - own.velocity).norm() * far_s < 0.5 * speed_mps;
+    let probes = [(own.velocity, 4.0, true), (turning, far_s, false), (own.velocity, far_s, false)];
+    for &(velocity, seconds, is_near) in &probes[..3 - usize::from(is_steady)] {
         match probe(velocity, seconds) {
             Some(Some(gradient)) => {
                 let needed_mps = gradient * speed_mps.max(2.0);
