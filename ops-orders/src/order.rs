@@ -34,6 +34,10 @@ impl Order {
     /// The most members that a unit with orders can have.
     pub const LARGEST_UNIT: usize = 250;
 
+    pub fn lifts(&self) -> impl Iterator<Item = &Lift> {
+        self.tasks.iter().filter_map(Task::lift)
+    }
+
     pub fn units(&self) -> impl Iterator<Item = &str> {
         self.to.split("; ")
     }
@@ -140,6 +144,10 @@ pub enum Task {
 }
 
 impl Task {
+    pub fn lift(&self) -> Option<&Lift> {
+        if let Task::Lift(lift) = self { Some(lift) } else { None }
+    }
+
     /// The control measures that the task names, in the order in which it comes to them.
     pub fn measures(&self) -> impl Iterator<Item = &Measure> {
         let measures: Vec<_> = match self {

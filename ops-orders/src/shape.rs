@@ -34,11 +34,16 @@ impl Shape {
 
     /// How far the shape reaches from its [`centre`](Self::centre).
     pub fn radius_m(&self) -> f64 {
-        if let Shape::Circle { radius_m, .. } = *self {
-            return radius_m;
+        self.circle().1
+    }
+
+    /// Its centre and its radius.
+    pub fn circle(&self) -> (LatLon, f64) {
+        if let Shape::Circle { centre, radius_m } = *self {
+            return (centre, radius_m);
         }
         let centre = self.centre();
-        self.points().iter().map(|&point| centre.distance_m(point)).fold(0.0, f64::max)
+        (centre, self.points().iter().map(|&point| centre.distance_m(point)).fold(0.0, f64::max))
     }
 
     /// A point or a line contains nothing.

@@ -31,4 +31,4 @@ pub use coordinates::{Bounds, Ecef, Geodetic, Geoid, LatLon, Offset, PlaceError,
 pub use positions::{FiringPosition, FiringSite, LandingNeed};
 pub use raster::{Grid, GridError, Raster};
 pub use route::{Route, RouteError, RouteRequest, Threat};
-pub use surface::{Slope, Terrain};
+pub use surface::{Patch, Slope, Terrain};

@@ -68,8 +68,11 @@ impl Front {
             let (out, back) = (at(0.3 * length_m, 500.0), at(0.3 * length_m, -500.0));
 
             let aircraft = pick(&["AH-64D", "AH-64D", "AH-64A", "AH-1W"], chance);
-            writeln!(friendly, r#"<unit name="A{n}" at="{home}"><platform type="{aircraft}" count="8"/></unit>"#)
-                .unwrap();
+            writeln!(
+                friendly,
+                r#"<unit name="A{n}" at="{home}"><platform type="{aircraft}" count="8"/></unit>"#
+            )
+            .unwrap();
             let marches = chance.random_bool(1.0 / 3.0);
             let start = if marches { at(length_m + 2500.0, 0.0) } else { area };
             let vehicles = r#"<platform type="T-72" count="5"/><platform type="BMP-2" count="2"/><platform type="ZSU-23-4"/>"#;
@@ -92,12 +95,20 @@ impl Front {
                     ),
                 )
             };
+            let corners = [(-900.0, -900.0), (900.0, -700.0), (900.0, 700.0), (-900.0, 900.0)];
+            let corners =
+                corners.map(|(out_m, aside_m)| at(length_m + out_m, aside_m).to_string()).join("; ");
+            let shape = if chance.random_bool(0.25) {
+                format!(">{corners}</engagement-area>")
+            } else {
+                format!(r#" at="{area}" radius="1000 m"/>"#)
+            };
             writeln!(
                 orders,
                 r#"<opord id="BN-{n}" from="BN" to="A{n}">
   <situation><enemy type="T-72" count="5" at="EA"/></situation>
   <execution>{tasks}</execution>
-  <overlay>{measures}<engagement-area name="EA" at="{area}" radius="1000 m"/></overlay>
+  <overlay>{measures}<engagement-area name="EA"{shape}</overlay>
 </opord>"#
             )
             .unwrap();
@@ -128,7 +139,8 @@ impl Front {
             for lon in span(south_west.lon_deg, north_east.lon_deg) {
                 let side = POSTS_PER_DEG as i64;
                 let posts = (0..=side).rev().flat_map(|north| (0..=side).map(move |east| (east, north)));
-                let heights = posts.map(|(east, north)| mountains.height_m(lon * side + east, lat * side + north));
+                let heights =
+                    posts.map(|(east, north)| mountains.height_m(lon * side + east, lat * side + north));
                 let (north, east) = (if lat < 0 { 'S' } else { 'N' }, if lon < 0 { 'W' } else { 'E' });
                 let name = format!("tiles/{north}{:02}{east}{:03}.hgt", lat.abs(), lon.abs());
                 fs::write(folder.join(name), heights.flat_map(i16::to_be_bytes).collect::<Vec<_>>())?;

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use sortie_behaviors::interface::{Note, Setting};
 use sortie_federate::record::What;
 use sortie_federate::world::World;
-use sortie_ops_orders::{Order, Reading, Scenario, Start, Task, Unit};
+use sortie_ops_orders::{Order, Reading, Scenario, Start, Unit};
 
 use crate::experience::Memory;
 use crate::failure::Failure;
@@ -45,10 +45,7 @@ pub fn run(args: &Args) -> Result<(), Failure> {
 
 /// A world in which the units have got their order as they would in a run, but it is never released.
 pub fn rehearse(order: &Order, scenario: &Scenario, setting: &Setting) -> World {
-    let troops = order
-        .tasks
-        .iter()
-        .filter_map(|task| if let Task::Lift(it) = task { Some(&*it.troops) } else { None });
+    let troops = order.lifts().map(|lift| &*lift.troops);
     let carrier = |name: &&str| scenario.all_units().find(|unit| unit.name == *name)?.aboard.as_deref();
     let names: Vec<_> =
         order.units().chain(troops).flat_map(|name| successors(Some(name), carrier)).collect();

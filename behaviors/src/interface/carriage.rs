@@ -100,3 +100,8 @@ pub enum Turn {
     Approach,
     Cleared,
 }
+
+/// The time in which the ground crew at a unit's home, or on a deck, refuels and rearms an aircraft.
+pub const SERVICE_S: f64 = 300.0;
+/// Troops this far from an aircraft are called to it.
+pub const CALL_M: f64 = 3000.0;

@@ -9,7 +9,7 @@ mod percepts;
 mod setting;
 
 pub use arming::{ArmingPoint, PadWord};
-pub use carriage::{Base, DeckCall, Muster, Ramp, Ship, Tower, Turn};
+pub use carriage::{Base, CALL_M, DeckCall, Muster, Ramp, SERVICE_S, Ship, Tower, Turn};
 pub use controls::{Aim, Attention, Controls, Steering};
 pub(crate) use message::Body;
 pub use message::{Message, Outbox};

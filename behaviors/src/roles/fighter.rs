@@ -1,11 +1,10 @@
 //! Fighters: they fly their routes, patrol where those end, and intercept hostile aircraft.
 
 use serde::{Deserialize, Serialize};
-use sortie_terrain::{LatLon, Offset};
+use sortie_terrain::{LatLon, Offset, right_of};
 
 use super::gunnery::Fire;
 use super::mission::Activity;
-use super::passage::right_of;
 use super::situation::Situation;
 use crate::interface::ContactId;
 use crate::reasoning::agent::{Desires, Operator, Progress};

@@ -66,10 +66,11 @@ impl Situation<'_> {
         let offered = spots.iter().filter(|spot| spot.is_offered).map(|spot| (spot.target, true));
         let seen = self.picture.live_enemies().filter(|track| track.seen_within(FRESH_S, self.now_s));
         // While the engagement area has targets, no ammunition goes on what merely stands near it.
-        let area = self.duty.and_then(|duty| duty.area()).filter(|area| {
+        let area =
+            self.duty.filter(|_| fire == Fire::AtWill).and_then(|duty| Some(duty.area()?.shape.circle()));
+        let area = area.filter(|&area| {
             let mut ids = self.picture.live_enemies().map(|track| track.contact.id);
-            fire == Fire::AtWill
-                && ids.any(|id| self.ledger.belongs_to(id, area) && !self.ledger.is_immune(id))
+            ids.any(|id| self.ledger.belongs_to(id, area) && !self.ledger.is_immune(id))
         });
         let opens_fire_m = self.duty.and_then(|duty| duty.position()?.opens_fire_m).unwrap_or(f64::MAX);
         let mut sights = Sights::Empty;

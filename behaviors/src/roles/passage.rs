@@ -1,8 +1,7 @@
 //! Following a line of points, alone or in formation.
 
 use serde::{Deserialize, Serialize};
-pub use sortie_terrain::right_of;
-use sortie_terrain::{LatLon, Offset};
+use sortie_terrain::{LatLon, Offset, right_of};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct Leg {

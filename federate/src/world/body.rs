@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sortie_behaviors::interface::{Own, Steering};
 use sortie_dis_pdu::EntityId;
 use sortie_ops_orders::{Class, DisType, Force, PlatformId};
-use sortie_terrain::{Geodetic, LatLon, Offset, Scale};
+use sortie_terrain::{Geodetic, LatLon, Offset, Patch, Scale};
 
 use super::publish::{Pose, Published};
 use super::troops::Ride;
@@ -41,6 +41,7 @@ pub struct Body {
 
     pub(super) scale: Scale,
     pub ground_msl_m: f64,
+    pub(super) patch: Patch,
     pub(super) heading: Offset,
     /// Clockwise.
     pub(super) yaw_radps: f64,

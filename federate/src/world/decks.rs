@@ -2,12 +2,12 @@
 
 use nalgebra::{Matrix3, Vector3};
 use serde::{Deserialize, Serialize};
-use sortie_behaviors::interface::{Base, ContactId, Setting, Ship, Tower, Turn};
+use sortie_behaviors::interface::{Base, ContactId, SERVICE_S, Setting, Ship, Tower, Turn};
 use sortie_dis_pdu::{EntityId, body_to_ecef};
 use sortie_ops_orders::Deck as Layout;
 use sortie_terrain::{Geodetic, LatLon, Offset, Scale, right_of};
 
-use super::motion::{TOUCHDOWN_MPS, TURNROUND_S};
+use super::motion::TOUCHDOWN_MPS;
 use super::troops::Carrier;
 use super::view::{Figure, contact_id};
 use super::{TICK_S, TICKS_PER_S, World};
@@ -261,7 +261,7 @@ impl World {
         }
         let gently = (body.velocity - deck.velocity_at(spot)).norm() < TOUCHDOWN_MPS
             && -body.climb_mps < TOUCHDOWN_MPS;
-        (body.landed, body.berth, body.serviced_s) = (true, Some(index), Some(now_s + TURNROUND_S));
+        (body.landed, body.berth, body.serviced_s) = (true, Some(index), Some(now_s + SERVICE_S));
         (body.up, self.decks[index].last_movement_s) = (Vector3::z(), now_s);
         body.halt();
         let LatLon { lat_deg: lat, lon_deg: lon } = body.at.place;

@@ -33,6 +33,8 @@ pub struct Entry {
 pub struct Group {
     pub sort: Sort,
     entries: Vec<Entry>,
+    /// The entries' longitudes, which are searched more quickly apart.
+    lons_deg: Vec<f32>,
     /// Each band that has anybody, with where its entries start and end.
     bands: Vec<(i32, u32, u32)>,
 }
@@ -86,7 +88,8 @@ impl Index {
                 reach_m: if figure.destroyed { 0 } else { catalogue.reach_m(figure.platform, true) as u32 },
             };
             let at = self.groups.binary_search_by_key(&sort, |group| group.sort).unwrap_or_else(|at| {
-                self.groups.insert(at, Group { sort, entries: Vec::new(), bands: Vec::new() });
+                self.groups
+                    .insert(at, Group { sort, entries: Vec::new(), lons_deg: Vec::new(), bands: Vec::new() });
                 at
             });
             self.groups[at].entries.push(Entry { who, place: figure.at.place });
@@ -120,6 +123,8 @@ impl Group {
         // The band, then the longitude to a centimetre, in one number.
         let key = |place: LatLon| (band(place.lat_deg) as u64) << 32 | ((place.lon_deg + 180.0) * 1e7) as u64;
         self.entries.sort_by_cached_key(|entry| key(entry.place));
+        self.lons_deg.clear();
+        self.lons_deg.extend(self.entries.iter().map(|entry| entry.place.lon_deg as f32));
         self.bands.clear();
         let mut start = 0;
         for alike in self.entries.chunk_by(|a, b| band(a.place.lat_deg) == band(b.place.lat_deg)) {
@@ -132,15 +137,17 @@ impl Group {
         let (tall_deg, wide_deg) = (radius_m / scale.north_m_per_deg, radius_m / scale.east_m_per_deg);
         let (first, last) = (band(centre.lat_deg - tall_deg), band(centre.lat_deg + tall_deg));
         let bands = &self.bands[self.bands.partition_point(|&(band, ..)| band < first)..];
-        let (west_deg, east_deg) = (centre.lon_deg - wide_deg.min(180.0), centre.lon_deg + wide_deg.min(180.0));
+        let (west_deg, east_deg) =
+            (centre.lon_deg - wide_deg.min(180.0), centre.lon_deg + wide_deg.min(180.0));
         let mut runs = Runs::new();
         for &(_, start, end) in bands.iter().take_while(|&&(band, ..)| band <= last) {
             let mut add = |lap_deg: f64| {
-                let band = &self.entries[start as usize..end as usize];
-                let rest = &band[band.partition_point(|entry| entry.place.lon_deg < west_deg + lap_deg)..];
-                let is_within = |entry: &Entry| entry.place.lon_deg < east_deg + lap_deg;
-                if rest.first().is_some_and(is_within) {
-                    runs.push(&rest[..rest.partition_point(is_within)]);
+                let (west_deg, east_deg) = ((west_deg + lap_deg) as f32, (east_deg + lap_deg) as f32);
+                let band = &self.lons_deg[start as usize..end as usize];
+                let before = band.partition_point(|&lon_deg| lon_deg < west_deg);
+                if band.get(before).is_some_and(|&lon_deg| lon_deg <= east_deg) {
+                    let within = band[before..].partition_point(|&lon_deg| lon_deg <= east_deg);
+                    runs.push(&self.entries[start as usize + before..][..within]);
                 }
             };
             add(0.0);

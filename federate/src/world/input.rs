@@ -12,7 +12,7 @@ use crate::traffic::Traffic;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Input {
     Traffic(Traffic),
-    /// It comes [with its airspace](super::with_airspace).
+    /// It comes [with its airspace](super::Airspace).
     Order(Order),
     Action(Action),
     Script {

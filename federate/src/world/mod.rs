@@ -3,6 +3,7 @@
 //! A tick receives (`handle_*`), senses (`sensors`), decides (the crews), acts (`motion`, `decks`, `troops`,
 //! `weapons`, `damage`, `radio`) and publishes (`publish`). What it has to say gathers in [`World::output`].
 
+mod airspace;
 mod arming;
 mod body;
 mod damage;
@@ -41,9 +42,9 @@ use sortie_behaviors::roles::{Appraisal, Crew, Doctrine, DoctrineError, Estimate
 use sortie_ops_orders::{Action, Agreement, Class, Hostility, RemoteUnit, Scenario, Unit};
 use sortie_terrain::{Geoid, LatLon, Terrain};
 
+pub use airspace::Airspace;
 pub use body::Body;
 pub use input::Input;
-pub use muster::with_airspace;
 pub use troops::{Carrier, Ride};
 pub use view::{Figure, TARGET_M};
 
@@ -64,9 +65,13 @@ pub const TICK_S: f64 = 1.0 / TICKS_PER_S as f64;
 /// A smaller world is quicker on one thread.
 const PARALLEL_FROM: usize = 256;
 
-/// The fewest pieces of work that go to a thread together. With one thread, or in a small world, it is all of them.
+fn is_serial(entities: usize) -> bool {
+    entities < PARALLEL_FROM || rayon::current_num_threads() == 1
+}
+
+/// The fewest pieces of work that go to a thread together. In a serial world, that is all of them.
 fn grain(entities: usize, pieces: usize) -> usize {
-    if entities < PARALLEL_FROM || rayon::current_num_threads() == 1 { usize::MAX } else { pieces }
+    if is_serial(entities) { usize::MAX } else { pieces }
 }
 
 /// What the minds of this scenario know beforehand, and the ground that its world stands on.
@@ -169,8 +174,9 @@ impl World {
         };
         world.record(None, What::Started { format: Summary::FORMAT, scenario: scenario.name.clone(), seed });
         world.muster(&scenario.units, setting);
+        let airspace = Airspace::of(scenario);
         for order in &scenario.orders {
-            world.handle_order(order, scenario);
+            world.take_order(&airspace.around(order));
         }
         world.publish();
         world
@@ -224,6 +230,15 @@ impl World {
     }
 
     pub fn step(&mut self, setting: &Setting) {
+        if is_serial(self.bodies.len()) {
+            self.work_tick(setting)
+        } else {
+            // Going over to the pool's threads costs a sleep and a waking, so the whole tick goes at once.
+            rayon::scope(|_| self.work_tick(setting))
+        }
+    }
+
+    fn work_tick(&mut self, setting: &Setting) {
         while self.script.last().is_some_and(|(at_s, _)| *at_s <= self.now_s()) {
             if let Some((_, action)) = self.script.pop() {
                 self.handle_action(&action, setting);
@@ -315,6 +330,7 @@ impl World {
             if self.bodies[at].is_alive() {
                 crew.receive(finding, now_s, outbox);
                 self.rests[at].rouse();
+                self.empty_outbox(at, setting);
             }
         }
     }

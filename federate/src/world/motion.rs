@@ -2,7 +2,7 @@
 
 use nalgebra::Vector3;
 use rayon::prelude::*;
-use sortie_behaviors::interface::Setting;
+use sortie_behaviors::interface::{SERVICE_S, Setting};
 use sortie_ops_orders::{Class, Mobility};
 use sortie_terrain::{Offset, Scale, Terrain, capped, right_of};
 
@@ -25,7 +25,6 @@ const WEATHERVANE_MPS: f64 = 12.0;
 /// A harder or faster touch than this is a crash.
 pub const TOUCHDOWN_MPS: f64 = 3.5;
 const LEAK: f64 = 3.0;
-pub const TURNROUND_S: f64 = 300.0;
 const HOME_M: f64 = 100.0;
 
 pub(super) enum Change {
@@ -128,8 +127,7 @@ impl Body {
         let aligned = self.turn_toward(nose, mobility) > 0.7;
         // It cannot fly fast sideways.
         let top_mps = if aligned { mobility.top_speed_mps } else { speed_mps.max(WEATHERVANE_MPS + 2.0) };
-        let wanted =
-            capped(wind + capped(steering.velocity - wind, mobility.top_speed_mps), top_mps);
+        let wanted = capped(wind + capped(steering.velocity - wind, mobility.top_speed_mps), top_mps);
 
         let pull = (wanted - self.velocity) * (1.0 / RESPONSE_S);
         let track = if speed_mps > 0.1 { self.velocity * (1.0 / speed_mps) } else { self.heading };
@@ -165,7 +163,7 @@ impl Body {
         let gently = self.velocity.norm() < TOUCHDOWN_MPS && self.climb_mps > -TOUCHDOWN_MPS;
         let has_ditched = self.fuel <= 0.0 && terrain.is_sea(self.at.place);
         self.settle();
-        self.serviced_s = (self.at.place.distance_m(self.home) < HOME_M).then_some(now_s + TURNROUND_S);
+        self.serviced_s = (self.at.place.distance_m(self.home) < HOME_M).then_some(now_s + SERVICE_S);
         Some(if gently && !has_ditched { Change::Landed } else { Change::Crashed })
     }
 
@@ -199,8 +197,7 @@ impl Body {
     }
 
     fn accelerate(&mut self, level: Offset, vertical_mps2: f64, jerk_mps3: f64, terrain: &Terrain) {
-        let level =
-            self.acceleration.xy() + capped(level - self.acceleration.xy(), jerk_mps3 * TICK_S);
+        let level = self.acceleration.xy() + capped(level - self.acceleration.xy(), jerk_mps3 * TICK_S);
         self.acceleration = level.push(vertical_mps2);
         self.velocity += level * TICK_S;
         self.climb_mps += vertical_mps2 * TICK_S;
@@ -211,7 +208,7 @@ impl Body {
     pub(super) fn coast(&mut self, terrain: &Terrain) {
         let place = self.scale.moved(self.at.place, self.velocity * TICK_S);
         self.at = place.at_msl(self.at.height_msl_m + self.climb_mps * TICK_S);
-        self.ground_msl_m = terrain.height_msl_m(place).unwrap_or(self.ground_msl_m);
+        self.ground_msl_m = terrain.height_on(&mut self.patch, place).unwrap_or(self.ground_msl_m);
     }
 
     /// The sine of the clockwise angle to a direction, or ±1 for one that lies behind.
@@ -228,7 +225,8 @@ impl Body {
         self.yaw_radps += (wanted - self.yaw_radps).clamp(-2.0 * most * TICK_S, 2.0 * most * TICK_S);
         let turned = self.heading + right_of(self.heading) * (self.yaw_radps * TICK_S);
         // It is nearly a unit vector already, so two of Newton's steps do for a square root.
-        self.heading = [(); 2].iter().fold(turned, |near, ()| near * (1.5 - 0.5 * near.norm_squared().min(2.0)));
+        self.heading =
+            [(); 2].iter().fold(turned, |near, ()| near * (1.5 - 0.5 * near.norm_squared().min(2.0)));
         direction.dot(&self.heading)
     }
 
@@ -244,7 +242,7 @@ impl Body {
         self.velocity =
             self.heading * (speed_mps + (wanted_mps - speed_mps).clamp(-2.0 * step_mps, step_mps));
         let place = self.scale.moved(self.at.place, self.velocity * TICK_S);
-        match terrain.height_msl_m(place).filter(|_| self.velocity != Offset::zeros()) {
+        match terrain.height_on(&mut self.patch, place).filter(|_| self.velocity != Offset::zeros()) {
             Some(ground_msl_m) => {
                 self.climb_mps = (ground_msl_m - self.ground_msl_m) / TICK_S;
                 (self.at, self.ground_msl_m) = (place.at_msl(ground_msl_m), ground_msl_m);

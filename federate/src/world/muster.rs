@@ -7,9 +7,10 @@ use nalgebra::Vector3;
 use rand::Rng;
 use sortie_behaviors::interface::{Base, Roster, Setting, Steering};
 use sortie_behaviors::roles::{Crew, Headquarters, launch_sites, level_spots, patrol_agl_m};
-use sortie_ops_orders::{Class, Order, Scenario, Task, Unit};
+use sortie_ops_orders::{Class, Order, Scenario, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
+use super::airspace::Airspace;
 use super::arming::Point;
 use super::motion::GRAVITY_MPS2;
 use super::publish::Published;
@@ -20,22 +21,6 @@ use super::weapons::Arms;
 use super::{Body, World};
 use crate::record::What;
 use crate::traffic::Damage;
-
-/// Every aircraft obeys the airspace that the scenario or any order of its own force draws.
-pub fn with_airspace(order: &Order, scenario: &Scenario) -> Order {
-    let mut order = order.clone();
-    order.overlay.extend(scenario.overlay.iter().filter(|area| area.is_airspace()).cloned());
-    let force_of = |order: &Order| {
-        scenario.all_units().find(|unit| Some(&*unit.name) == order.units().next()).map(|unit| unit.force)
-    };
-    let with_airspace =
-        scenario.orders.iter().filter(|other| other.overlay.iter().any(|area| area.is_airspace()));
-    for other in with_airspace.filter(|other| force_of(other) == force_of(&order)).collect::<Vec<_>>() {
-        let drawn = other.overlay.iter().filter(|area| area.is_airspace() && !order.overlay.contains(area));
-        order.overlay.extend(drawn.cloned().collect::<Vec<_>>());
-    }
-    order
-}
 
 impl World {
     /// A unit that starts aboard another waits until that is there.
@@ -100,7 +85,7 @@ impl World {
     }
 
     pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
-        self.take_order(&with_airspace(order, scenario));
+        self.take_order(&Airspace::of(scenario).around(order));
     }
 
     pub(super) fn take_order(&mut self, order: &Order) {
@@ -153,6 +138,7 @@ impl World {
                     at: spot.at_msl(0.0),
                     scale: Scale::at(spot),
                     ground_msl_m: 0.0,
+                    patch: Default::default(),
                     velocity: Offset::zeros(),
                     climb_mps: 0.0,
                     acceleration: Vector3::zeros(),
@@ -245,27 +231,23 @@ impl World {
     }
 }
 
-    /// Why the headquarters cannot issue an order yet.
-    pub(super) fn obstacle(order: &Order, radios: &Radios, bodies: &[Body], awaited: &[Unit]) -> Option<String> {
-        let lifts = order
-            .tasks
-            .iter()
-            .filter_map(|task| if let Task::Lift(it) = task { Some(&it.troops) } else { None });
-        if let Some(absent) = lifts.chain([&order.to]).find(|unit| radios.members(unit).is_none()) {
-            let carrier =
-                awaited.iter().find(|unit| unit.name == *absent).and_then(|it| it.aboard.as_ref());
-            return Some(match carrier {
-                Some(carrier) => {
-                    format!("{absent} is aboard {carrier}, which has not been heard or has no room")
-                }
-                None => format!("{absent} is not in the exercise"),
-            });
-        }
-        let mut members = bodies[radios.members(&order.to)?].iter();
-        members
-            .any(|body| body.is_alive() && body.ride.carrier.is_some())
-            .then(|| format!("{} is being carried", order.to))
+/// Why the headquarters cannot issue an order yet.
+pub(super) fn obstacle(order: &Order, radios: &Radios, bodies: &[Body], awaited: &[Unit]) -> Option<String> {
+    let lifts = order.lifts().map(|lift| &lift.troops);
+    if let Some(absent) = lifts.chain([&order.to]).find(|unit| radios.members(unit).is_none()) {
+        let carrier = awaited.iter().find(|unit| unit.name == *absent).and_then(|it| it.aboard.as_ref());
+        return Some(match carrier {
+            Some(carrier) => {
+                format!("{absent} is aboard {carrier}, which has not been heard or has no room")
+            }
+            None => format!("{absent} is not in the exercise"),
+        });
     }
+    let mut members = bodies[radios.members(&order.to)?].iter();
+    members
+        .any(|body| body.is_alive() && body.ride.carrier.is_some())
+        .then(|| format!("{} is being carried", order.to))
+}
 
 impl Body {
     /// At rest at a place: on the ground, or at the height at which it was. An aeroplane is put on patrol over it,

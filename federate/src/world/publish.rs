@@ -49,7 +49,8 @@ impl Reckoning {
         let Scale { east_m_per_deg, north_m_per_deg } = Scale::at(pose.at.place);
         Self {
             from: pose.at,
-            degree_m: [east_m_per_deg, north_m_per_deg].map(|m| m * (1.0 + pose.at.height_msl_m / EARTH_RADIUS_M)),
+            degree_m: [east_m_per_deg, north_m_per_deg]
+                .map(|m| m * (1.0 + pose.at.height_msl_m / EARTH_RADIUS_M)),
             velocity: pose.velocity,
             acceleration: if algorithm == Algorithm::Rvw { pose.acceleration } else { Vector3::zeros() },
             // The ground falls away, and the meridians close in.

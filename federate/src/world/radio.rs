@@ -66,6 +66,8 @@ pub struct Radios {
     by_name: BTreeMap<String, usize>,
     /// The units with something queued or on the air.
     busy: BTreeSet<usize>,
+    /// The frequencies in use, each with a unit that is on the air.
+    in_use: BTreeSet<(u64, usize)>,
     /// The umpire's share of messages that each receiver misses.
     pub loss: f64,
     pub partition: Partition,
@@ -78,6 +80,7 @@ impl Radios {
             units: Vec::new(),
             by_name: BTreeMap::new(),
             busy: BTreeSet::new(),
+            in_use: BTreeSet::new(),
             loss: 0.0,
             partition: Partition::default(),
         }
@@ -118,15 +121,16 @@ impl Radios {
 
     /// Another simulator's message garbles ours if the two overlap on one frequency.
     pub fn hear_stranger(&mut self, signal: &Signal, now_s: f64) {
-        for &unit in &self.busy {
-            let net = &mut self.units[unit];
-            if let Some(on_air) =
-                net.on_air.as_mut().filter(|_| net.frequency_hz == Some(signal.frequency_hz))
-            {
+        for &(_, unit) in self.in_use.range(on(signal.frequency_hz)) {
+            if let Some(on_air) = &mut self.units[unit].on_air {
                 on_air.garbled |= now_s - on_air.seconds.start < NOTICE_S;
             }
         }
     }
+}
+
+fn on(frequency_hz: u64) -> Range<(u64, usize)> {
+    (frequency_hz, 0)..(frequency_hz, usize::MAX)
 }
 
 impl World {
@@ -144,9 +148,8 @@ impl World {
     }
 
     pub(super) fn work_radios(&mut self, setting: &Setting) {
-        let (now_s, mut next) = (self.now_s(), 0);
-        while let Some(&unit) = self.radios.busy.range(next..).next() {
-            next = unit + 1;
+        let now_s = self.now_s();
+        for unit in Vec::from_iter(self.radios.busy.iter().copied()) {
             if let Some(on_air) = self.radios.units[unit].on_air.take_if(|on_air| now_s >= on_air.seconds.end)
             {
                 self.finish_transmission(unit, on_air, setting);
@@ -171,15 +174,13 @@ impl World {
             return;
         }
         let Transmission { sender, message: Message { unit: name, net, .. } } = &transmission;
-        let in_use = self.radios.units[unit].frequency_hz.filter(|_| self.is_visitor(unit, *sender));
-        let frequency_hz = in_use.unwrap_or_else(|| self.radios.frequency_hz(net.as_ref().unwrap_or(name)));
+        let hosts = self.radios.units[unit].frequency_hz.filter(|_| self.is_visitor(unit, *sender));
+        let frequency_hz = hosts.unwrap_or_else(|| self.radios.frequency_hz(net.as_ref().unwrap_or(name)));
         let from = self.antenna(unit, transmission.sender);
-        let Radios { units, busy, .. } = &mut self.radios;
-        let rival = busy.iter().copied().find(|&other| {
-            let in_earshot = |on_air: &OnAir| on_air.from.place.distance_m(from.place) < EARSHOT_M;
-            units[other].frequency_hz == Some(frequency_hz)
-                && units[other].on_air.as_ref().is_some_and(in_earshot)
-        });
+        let Radios { units, in_use, .. } = &mut self.radios;
+        let in_earshot = |on_air: &OnAir| on_air.from.place.distance_m(from.place) < EARSHOT_M;
+        let mut rivals = in_use.range(on(frequency_hz)).map(|&(_, other)| other);
+        let rival = rivals.find(|&other| units[other].on_air.as_ref().is_some_and(in_earshot));
         let mut garbled = false;
         if let Some(theirs) = rival.and_then(|other| units[other].on_air.as_mut()) {
             garbled = now_s - theirs.seconds.start < NOTICE_S;
@@ -193,6 +194,7 @@ impl World {
         let (sender, bytes) = (transmission.sender, transmission.message.to_bytes());
         let seconds = now_s..now_s + KEYING_S + bytes.len() as f64 / BYTES_PER_S;
         units[unit].frequency_hz = Some(frequency_hz);
+        in_use.insert((frequency_hz, unit));
         units[unit].on_air = Some(OnAir { transmission, bytes, from, seconds, garbled });
         self.publish_radio(unit, sender, RadioState::Transmitting);
     }
@@ -200,10 +202,11 @@ impl World {
     fn finish_transmission(&mut self, unit: usize, on_air: OnAir, setting: &Setting) {
         let OnAir { transmission: Transmission { sender, message }, bytes, from, garbled, .. } = on_air;
         let (now_s, length, (entity, radio)) = (self.now_s(), bytes.len(), self.radio_id(unit, sender));
+        let frequency_hz = self.radios.units[unit].frequency_hz.unwrap_or_default();
+        self.radios.in_use.remove(&(frequency_hz, unit));
         if sender.is_some_and(|at| !self.bodies[at].is_alive()) {
             return self.publish_radio(unit, sender, RadioState::Off);
         }
-        let frequency_hz = self.radios.units[unit].frequency_hz.unwrap_or_default();
         self.output.traffic.push(Traffic::Signal(Signal { entity, radio, frequency_hz, message: bytes }));
         let idle = if self.is_visitor(unit, sender) { RadioState::Off } else { RadioState::Listening };
         self.publish_radio(unit, sender, idle);

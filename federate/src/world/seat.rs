@@ -40,6 +40,8 @@ pub struct Seat {
     pub percepts: Percepts,
     /// The aircraft that could come near before the next sweep. `None` on the ground.
     pub traffic: Option<Vec<Who>>,
+    /// A bit for each of the first ranks that the last sweep saw.
+    pub mates_in_view: u64,
 }
 
 impl Seat {
@@ -52,6 +54,7 @@ impl Seat {
             has_collided: false,
             percepts: Percepts::default(),
             traffic: None,
+            mates_in_view: 0,
         }
     }
 
@@ -105,7 +108,8 @@ impl Seat {
     }
 
     fn has_business(&self, body: &Body) -> bool {
-        let (Controls { aim, ramp, deck, .. }, Outbox { notes, messages, job }) = (&self.controls, &self.outbox);
+        let (Controls { aim, ramp, deck, .. }, Outbox { notes, messages, job }) =
+            (&self.controls, &self.outbox);
         let works_weapons = aim.is_some() || body.arms.tracking.is_some() || body.arms.laser.is_some();
         let has_word = !notes.is_empty() || !messages.is_empty() || job.is_some();
         works_weapons || has_word || *ramp != Ramp::Shut || deck.ship.is_some() || self.has_collided

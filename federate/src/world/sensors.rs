@@ -35,10 +35,10 @@ impl Sensor<'_> {
     }
 
     /// The crew keeps an eye on those it flies with, all round.
-    fn has_in_company(&self, other: &Body) -> bool {
+    fn has_in_company(&self, other: &Body, is_glance: bool) -> bool {
         !other.is_hidden()
             && self.eye.range_m(other.at) < MATE_M.min(self.range_m)
-            && self.view.sees(self.eye, other.at)
+            && (is_glance || self.view.sees(self.eye, other.at))
     }
 
     /// Whatever can reach the crew gets past every filter.
@@ -134,9 +134,13 @@ impl Seat {
         let others = in_turn(team.len(), sweep)
             .map(|rank| (rank, team.start as usize + rank))
             .filter(|&(_, other)| other != at);
+        let before = std::mem::take(&mut self.mates_in_view);
         self.percepts.mates.extend(others.filter_map(|(rank, other)| {
-            let mate = &bodies[other];
-            let in_view = sensor.has_in_company(mate);
+            let (mate, bit) = (&bodies[other], 1_u64.unbounded_shl(rank as u32));
+            // One who was in view a second ago, and flies on as before, is only glanced at.
+            let is_glance = before & bit != 0 && (sweep + rank as u64).is_multiple_of(2) && mate.is_alive();
+            let in_view = sensor.has_in_company(mate, is_glance);
+            self.mates_in_view |= if in_view { bit } else { 0 };
             let (place, velocity, landed) = (mate.at.place, mate.velocity, mate.landed);
             in_view.then(|| Mate { rank: rank as u8, place, velocity, landed, destroyed: !mate.is_alive() })
         }));
@@ -146,7 +150,7 @@ impl Seat {
         let (view, world) = (sensor.view, sensor.view.world);
         let Some(wards) = self.crew.wards().and_then(|unit| world.radios.members(unit)) else { return };
         let looks = in_turn(wards.len(), sweep).map(|rank| wards.start + rank);
-        let seen = looks.filter(|&at| sensor.has_in_company(&world.bodies[at]));
+        let seen = looks.filter(|&at| sensor.has_in_company(&world.bodies[at], false));
         let figures = seen.filter_map(|at| view.figure(Who::Local(at as u32)));
         self.percepts.wards.extend(figures.map(|figure| view.contact(&figure, sensor.body.force)));
     }

@@ -14,13 +14,20 @@ use super::TICKS_PER_S;
 fn workers() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
     let threads = rayon::current_num_threads() / 2;
-    (threads > 0).then(|| POOL.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()))?.as_ref()
+    (threads > 0)
+        .then(|| POOL.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()))?
+        .as_ref()
 }
 
 pub trait Question: Send + Sync + 'static {
     type Answer: Clone + Send + Sync;
 
     fn answer(&self, setting: &Setting) -> Self::Answer;
+
+    /// The share of a tick's staff work that it is expected to take.
+    fn effort(&self) -> f64 {
+        1.0
+    }
 }
 
 impl Question for Estimate {
@@ -28,6 +35,10 @@ impl Question for Estimate {
 
     fn answer(&self, setting: &Setting) -> Finding {
         self.work_out(setting)
+    }
+
+    fn effort(&self) -> f64 {
+        if self.seeks_a_position() { 1.0 } else { 0.05 }
     }
 }
 
@@ -65,16 +76,18 @@ impl<Q: Question> Work<Q> {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Staff<Q: Question> {
     jobs: VecDeque<Job<Q>>,
+    /// The tick up to which it has work.
+    booked: f64,
 }
 
 impl<Q: Question> Default for Staff<Q> {
     fn default() -> Self {
-        Self { jobs: VecDeque::new() }
+        Self { jobs: VecDeque::new(), booked: 0.0 }
     }
 }
 
 impl<Q: Question> Staff<Q> {
-    /// A mind's new question replaces its last. Jobs fall due a tick apart.
+    /// A mind's new question replaces its last. A job falls due in a second, or later when many are queued.
     pub fn take_on(&mut self, asker: usize, question: Arc<Q>, tick: u64, setting: &Setting) {
         let work = Arc::new(Work::<Q> { setting: setting.clone(), answer: OnceLock::new() });
         if let Some(pool) = workers() {
@@ -82,7 +95,8 @@ impl<Q: Question> Staff<Q> {
             pool.spawn_fifo(move || _ = work.answer(&question));
         }
         self.jobs.retain(|job| job.asker != asker);
-        let due_tick = self.jobs.back().map_or(0, |last| last.due_tick + 1).max(tick + TICKS_PER_S);
+        let due_tick = (self.booked as u64).max(tick + TICKS_PER_S);
+        self.booked = self.booked.max(due_tick as f64) + question.effort();
         self.jobs.push_back(Job { asker, due_tick, question, work: Some(work) });
     }
 

@@ -14,7 +14,8 @@ pub type Looks = SmallVec<[Who; Attention::BUDGET]>;
 pub fn looks(body: &Body, range_m: f64, attention: &Attention, sweep: u64, view: &View) -> Looks {
     let budget = (Attention::BUDGET as f64 * attention.breadth).ceil() as usize;
     let everywhere = Circle::new(body.at.place, 1.05 * range_m + STALE_M);
-    let focus_m = attention.focus.map_or(0.0, |(centre, radius_m)| body.at.place.distance_m(centre) + radius_m);
+    let focus_m =
+        attention.focus.map_or(0.0, |(centre, radius_m)| body.at.place.distance_m(centre) + radius_m);
     // Each sort that has anybody about, with the circle in which they are a threat.
     let mut sorts = SmallVec::<[(&Group, Option<Circle>, Circle, Runs); 4]>::new();
     for group in view.world.index.groups() {
@@ -24,7 +25,8 @@ pub fn looks(body: &Body, range_m: f64, attention: &Attention, sweep: u64, view:
         }
         let reach_m = 1.25 * f64::from(sort.reach_m) + if sort.flies { STALE_M } else { 0.0 };
         let is_threat = body.class.flies() && stance == Stance::Hostile && sort.reach_m > 0;
-        let widest = everywhere.with_radius(everywhere.radius_m.max(focus_m).max(reach_m * f64::from(is_threat)));
+        let widest =
+            everywhere.with_radius(everywhere.radius_m.max(focus_m).max(reach_m * f64::from(is_threat)));
         let runs = group.near(&widest);
         if !runs.is_empty() {
             sorts.push((group, is_threat.then(|| everywhere.with_radius(reach_m)), widest, runs));
@@ -43,7 +45,8 @@ pub fn looks(body: &Body, range_m: f64, attention: &Attention, sweep: u64, view:
         spend(&mut looks, share, &group.near(&circle), &circle, sweep);
     }
     // Each sort gets a share, so that a few air defenders are not lost among thousands of tanks.
-    let share = |up_to: usize, looks: &Looks, left: usize| up_to.saturating_sub(looks.len()).div_ceil(left + 1);
+    let share =
+        |up_to: usize, looks: &Looks, left: usize| up_to.saturating_sub(looks.len()).div_ceil(left + 1);
     if let Some(circle) = attention.focus.map(|(centre, radius_m)| Circle::new(centre, radius_m)) {
         for (left, (group, ..)) in sorts.iter().enumerate().rev() {
             let wanted = share(budget * 3 / 4, &looks, left);

@@ -1,15 +1,13 @@
 //! Troops in and out of aircraft. Whoever is carried is out of sight, and shares the carrier's fate.
 
 use serde::{Deserialize, Serialize};
-use sortie_behaviors::interface::{Base, Muster, Ramp, Setting};
+use sortie_behaviors::interface::{Base, CALL_M, Muster, Ramp, Setting};
 use sortie_ops_orders::{Class, Lift};
 use sortie_terrain::{LatLon, Offset, right_of};
 
 use super::{Body, World};
 use crate::record::What;
 
-/// Troops this far from an aircraft are called to it.
-const CALL_M: f64 = 3000.0;
 /// How many a crew chief calls in a second. It is few, so that aircraft that land together share the troops.
 const CALLS: usize = 3;
 /// A soldier this near is at the ramp. It is well beyond where one stops.

@@ -153,7 +153,13 @@ impl<'a, S: Simd, P: Post, const MEASURES: bool> Ray<'a, S, P, MEASURES> {
         if count <= 2 && first == 0 {
             let readings = if count == 2 { self.read(0).max(self.read(1)) } else { self.read(0) };
             let greatest = greatest(readings);
-            return if greatest <= reading { reading } else if MEASURES { greatest } else { f32::INFINITY };
+            return if greatest <= reading {
+                reading
+            } else if MEASURES {
+                greatest
+            } else {
+                f32::INFINITY
+            };
         }
         let mut bounds = [0.0; ROUND as usize];
         let (mut highest, mut suspects, mut at) = (f32x8::splat(self.simd, f32::NEG_INFINITY), 0_u64, 0);

@@ -5,6 +5,7 @@ pub(crate) mod envelope;
 pub(crate) mod frame;
 mod holes;
 mod mosaic;
+mod patch;
 pub(crate) mod posts;
 pub(crate) mod sheet;
 mod survey;
@@ -19,6 +20,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::coordinates::{Bounds, Geodetic, LatLon, Offset, length_m};
 use frame::Spot;
 use mosaic::Mosaic;
+pub use patch::Patch;
 use sheet::Sheet;
 
 /// Immutable ground, cheap to clone. Every question about a place off the data is answered with `None`.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::frame::Spot;
 use super::sheet::Sheet;
 use super::track::{Parabola, Track};
@@ -12,16 +14,16 @@ pub(crate) struct Mosaic {
     layers: Vec<Layer>,
     pub bounds: Option<Bounds>,
     /// A square index over the bounds: the layers that touch each of its `side` by `side` bins.
-    bins: Vec<Vec<usize>>,
+    bins: Vec<SmallVec<[u32; 4]>>,
     side: usize,
     centre: LatLon,
     bins_per_deg: Degrees,
 }
 
-struct Layer {
-    sheet: Arc<Sheet>,
+pub(crate) struct Layer {
+    pub sheet: Arc<Sheet>,
     /// The sheets that overlap it, and count before it.
-    over_it: Vec<Bounds>,
+    pub over_it: Vec<Bounds>,
 }
 
 impl Mosaic {
@@ -36,20 +38,35 @@ impl Mosaic {
             sheets.into_iter().enumerate().map(|(at, sheet)| Layer { sheet, over_it: over(at) }).collect();
 
         let bounds = boxes.iter().copied().reduce(Bounds::union);
-        let side = if boxes.len() > 1 { (4 * boxes.len().isqrt()).min(64) } else { 1 };
+        let side = if boxes.len() > 1 { (24 * boxes.len().isqrt()).min(128) } else { 1 };
         let (centre, half) = bounds
             .map_or((LatLon::default(), Degrees::repeat(1.0)), |all| (all.centre(), all.half_size_deg()));
-        let bin_deg = half * (2.0 / side as f64);
-        let corner = |column: usize, row: usize| {
-            let away = Degrees::new(column as f64, row as f64).component_mul(&bin_deg) - half;
-            LatLon::new(centre.lat_deg + away.y, centre.lon_deg + away.x)
-        };
-        let bins = (0..side * side).map(|at| {
-            let (column, row) = (at % side, at / side);
-            let bin = Bounds { south_west: corner(column, row), north_east: corner(column + 1, row + 1) };
-            (0..boxes.len()).filter(|&layer| boxes[layer].overlap_deg(bin) > -1e-5).collect()
-        });
-        Self { layers, bounds, bins: bins.collect(), side, centre, bins_per_deg: bin_deg.map(f64::recip) }
+        let (bins, bins_per_deg) =
+            (vec![SmallVec::new(); side * side], half.map(|it| 0.5 * side as f64 / it));
+        let mut mosaic = Self { layers, bounds, bins, side, centre, bins_per_deg };
+        for (layer, &bounds) in (0..).zip(&boxes) {
+            mosaic.bins_touching(bounds).for_each(|bin| mosaic.bins[bin].push(layer));
+        }
+        mosaic
+    }
+
+    /// And perhaps a few more.
+    fn bins_touching(&self, bounds: Bounds) -> impl Iterator<Item = usize> + use<> {
+        let (mut middle, mut half) = (bounds.centre() - self.centre, bounds.half_size_deg().add_scalar(1e-5));
+        // It reaches round the back of the earth.
+        if middle.x.abs() + half.x > 180.0 {
+            (middle.x, half.x) = (0.0, 180.0);
+        }
+        let ([west, south], [east, north], side) =
+            (self.bin(middle - half), self.bin(middle + half), self.side);
+        (south..=north).flat_map(move |row| (west..=east).map(move |column| row * side + column))
+    }
+
+    /// The column and the row of the bin that is this far from the centre.
+    #[inline(always)]
+    fn bin(&self, away: Degrees) -> [usize; 2] {
+        let bin = away.component_mul(&self.bins_per_deg).add_scalar(0.5 * self.side as f64);
+        [bin.x, bin.y].map(|at| (at as u32 as usize).min(self.side - 1))
     }
 
     pub fn sheets(&self) -> impl Iterator<Item = &Sheet> {
@@ -57,14 +74,26 @@ impl Mosaic {
     }
 
     pub fn sheets_touching(&self, bounds: Bounds) -> impl Iterator<Item = &Sheet> {
-        self.sheets().filter(move |sheet| sheet.frame.bounds.overlap_deg(bounds) >= 0.0)
+        let mut near = SmallVec::<[u32; 8]>::new();
+        for &layer in self.bins_touching(bounds).flat_map(|bin| &self.bins[bin]) {
+            if let Err(at) = near.binary_search(&layer) {
+                near.insert(at, layer);
+            }
+        }
+        let sheets = near.into_iter().map(|layer| &*self.layers[layer as usize].sheet);
+        sheets.filter(move |sheet| sheet.frame.bounds.overlap_deg(bounds) >= 0.0)
     }
 
     #[inline]
     pub fn find(&self, place: LatLon) -> Option<(&Sheet, Spot)> {
+        self.find_layer(place).map(|(layer, spot)| (&*layer.sheet, spot))
+    }
+
+    #[inline]
+    pub fn find_layer(&self, place: LatLon) -> Option<(&Layer, Spot)> {
         self.layers_near(place).iter().find_map(|&layer| {
-            let sheet = &*self.layers[layer].sheet;
-            Some((sheet, sheet.find(place)?))
+            let layer = &self.layers[layer as usize];
+            Some((layer, layer.sheet.find(place)?))
         })
     }
 
@@ -72,7 +101,7 @@ impl Mosaic {
     #[inline(always)]
     pub fn sheet_under(&self, track: &Track) -> Option<(&Sheet, [Parabola; 2])> {
         for &layer in self.layers_near(track.from) {
-            let Layer { sheet, over_it } = &self.layers[layer];
+            let Layer { sheet, over_it } = &self.layers[layer as usize];
             if track.is_short() && sheet.frame.reaches(track.from) {
                 let path = track.across(&sheet.frame);
                 if sheet.surely_holds(&path) && (over_it.is_empty() || keeps_clear(track, over_it)) {
@@ -84,12 +113,11 @@ impl Mosaic {
     }
 
     #[inline(always)]
-    fn layers_near(&self, place: LatLon) -> &[usize] {
+    fn layers_near(&self, place: LatLon) -> &[u32] {
         if let [only] = &self.bins[..] {
             return only;
         }
-        let bin = (place - self.centre).component_mul(&self.bins_per_deg).add_scalar(0.5 * self.side as f64);
-        let [column, row] = [bin.x, bin.y].map(|at| (at as u32 as usize).min(self.side - 1));
+        let [column, row] = self.bin(place - self.centre);
         &self.bins[row * self.side + column]
     }
 }

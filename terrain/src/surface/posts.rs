@@ -23,6 +23,14 @@ impl Posts {
         }
     }
 
+    #[inline(always)]
+    pub fn at<const N: usize>(&self, indexes: [usize; N]) -> [f64; N] {
+        match self {
+            Self::Whole(posts) => indexes.map(|at| f64::from(posts.all[posts.padding + at])),
+            Self::Real(posts) => indexes.map(|at| f64::from(posts.all[posts.padding + at])),
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Whole(posts) => bytemuck::cast_slice(posts),

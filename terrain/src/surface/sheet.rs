@@ -125,7 +125,7 @@ impl Sheet {
     }
 
     /// Adds every `t` at which the path may enter or leave the data.
-    pub fn add_borders(&self, path: [Parabola; 2], borders: &mut Vec<f64>) {
+    pub fn add_borders(&self, path: [Parabola; 2], borders: &mut impl Extend<f64>) {
         for (along, &last) in path.into_iter().zip(&self.last_post()) {
             borders.extend(along.passes(0.0).chain(along.passes(last)));
             if self.holes.is_some() {
@@ -137,10 +137,15 @@ impl Sheet {
 
     #[inline(always)]
     pub fn height_m(&self, spot: Spot) -> f64 {
-        let ([first, corner, last], [x, y]) = self.triangle(spot);
-        // Comparisons, because `max` spends time on NaNs.
-        let (most, least) = (if x > y { x } else { y }, if x < y { x } else { y });
-        self.unit.metres(first + (corner - first) * most + (last - corner) * least)
+        let (posts, into) = self.triangle(spot);
+        self.unit.metres(on_triangle(posts, into))
+    }
+
+    /// The first post of the cell that holds a spot, and the heights of its four posts, row by row.
+    pub fn cell(&self, spot: Spot) -> (Spot, [f64; 4]) {
+        let (at, first) = self.first_post(spot);
+        let posts = self.posts.at([at, at + 1, at + self.columns, at + self.columns + 1]);
+        (first, posts.map(|post| self.unit.metres(post)))
     }
 
     /// The metres gained by the column and by the row.
@@ -153,16 +158,28 @@ impl Sheet {
     /// The posts around a spot, from its cell's first to its last, and how far into the cell it is.
     #[inline(always)]
     fn triangle(&self, spot: Spot) -> ([f64; 3], [f64; 2]) {
+        let (at, first) = self.first_post(spot);
+        let (x, y) = (spot.x - first.x, spot.y - first.y);
+        // The upper triangle goes by way of the next column, and the lower by way of the next row.
+        (
+            self.posts.at([at, at + select_unpredictable(x >= y, 1, self.columns), at + self.columns + 1]),
+            [x, y],
+        )
+    }
+
+    /// Its index, and where it is.
+    #[inline(always)]
+    fn first_post(&self, spot: Spot) -> (usize, Spot) {
         let column = (spot.x as i32).min(self.columns as i32 - 2).max(0);
         let row = (spot.y as i32).min(self.rows as i32 - 2).max(0);
-        let (x, y) = (spot.x - f64::from(column), spot.y - f64::from(row));
-        let at = row as usize * self.columns + column as usize;
-        // The upper triangle goes by way of the next column, and the lower by way of the next row.
-        let corners = [at, at + select_unpredictable(x >= y, 1, self.columns), at + self.columns + 1];
-        let posts = match &self.posts {
-            Posts::Whole(posts) => corners.map(|at| f64::from(posts.all[posts.padding + at])),
-            Posts::Real(posts) => corners.map(|at| f64::from(posts.all[posts.padding + at])),
-        };
-        (posts, [x, y])
+        (row as usize * self.columns + column as usize, Spot::new(column.into(), row.into()))
     }
+}
+
+/// The height so far into a cell, on the triangle that has these posts.
+#[inline(always)]
+pub(super) fn on_triangle([first, corner, last]: [f64; 3], [x, y]: [f64; 2]) -> f64 {
+    // Comparisons, because `max` spends time on NaNs.
+    let (most, least) = (if x > y { x } else { y }, if x < y { x } else { y });
+    first + (corner - first) * most + (last - corner) * least
 }

@@ -1,5 +1,7 @@
 //! Takes a gauge along a track, over whatever sheets and sea lie under it.
 
+use smallvec::SmallVec;
+
 use super::sheet::Sheet;
 use super::track::{Parabola, Track};
 use super::{Ground, Outside, Terrain};
@@ -53,9 +55,9 @@ impl Terrain {
         Some(gauge.greatest)
     }
 
-    fn spans(&self, track: &Track) -> Option<Vec<Span<'_>>> {
+    fn spans(&self, track: &Track) -> Option<SmallVec<[Span<'_>; 4]>> {
         let bounds = track.bounds();
-        let mut borders = vec![0.0, 1.0];
+        let mut borders = SmallVec::<[f64; 8]>::from_slice(&[0.0, 1.0]);
         for sheet in self.mosaic.sheets_touching(bounds) {
             sheet.add_borders(track.across(&sheet.frame), &mut borders);
         }
@@ -67,7 +69,7 @@ impl Terrain {
         }
         borders.sort_by(f64::total_cmp);
         let length_m = track.from.distance_m(track.to);
-        let mut spans: Vec<Span> = Vec::new();
+        let mut spans = SmallVec::<[Span; 4]>::new();
         for pair in borders.windows(2) {
             let (from, to) = (pair[0], pair[1]);
             let sheet = match self.ground(track.at(0.5 * (from + to))) {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use sortie_behaviors::interface::{Note, Outcome};
 use sortie_federate::record::{Event, Summary, What};
 use sortie_federate::world::{Body, Carrier, World};
-use sortie_ops_orders::{Class, Lift, Measure, MeasureKind, Scenario, Task};
+use sortie_ops_orders::{Class, Lift, Measure, MeasureKind, Scenario};
 use sortie_terrain::Terrain;
 
 /// A fault's kind, and its details.
@@ -30,9 +30,8 @@ fn soldiers<'a>(world: &'a World, unit: &'a str) -> impl Iterator<Item = &'a Bod
 impl Lifts {
     pub fn new(scenario: &Scenario, terrain: &Terrain) -> Self {
         let orders = scenario.orders.iter().filter(|order| order.units().count() == 1).filter_map(|order| {
-            let mut lifts =
-                order.tasks.iter().filter_map(|task| if let Task::Lift(it) = task { Some(it) } else { None });
-            Some((order.id.clone(), (**lifts.next().filter(|_| lifts.next().is_none())?).clone()))
+            let mut lifts = order.lifts();
+            Some((order.id.clone(), (*lifts.next().filter(|_| lifts.next().is_none())?).clone()))
         });
         let measures = scenario.orders.iter().flat_map(|order| &order.overlay);
         let intervals = scenario.catalogue.platforms.iter().filter_map(|it| Some(it.deck?.launch_interval_s));

@@ -4,7 +4,7 @@ use std::io;
 use std::ops::Deref;
 
 use sortie_federate::record::{Entry, Recorder};
-use sortie_federate::world::{Input, Output, World, with_airspace};
+use sortie_federate::world::{Airspace, Input, Output, World};
 use sortie_ops_orders::{Order, Scenario};
 
 use crate::load::Stage;
@@ -37,7 +37,7 @@ impl Core {
     }
 
     pub fn take_order(&mut self, order: &Order, scenario: &Scenario, stage: &Stage) {
-        self.take(&Input::Order(with_airspace(order, scenario)), stage);
+        self.take(&Input::Order(Airspace::of(scenario).around(order)), stage);
     }
 
     pub fn step(&mut self, stage: &Stage) {

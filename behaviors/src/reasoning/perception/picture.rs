@@ -101,13 +101,13 @@ impl Picture {
         news
     }
 
-    pub fn is_full(&self) -> bool {
-        self.tracks.len() >= Self::CAPACITY
+    pub fn is_overfull(&self) -> bool {
+        self.tracks.len() > Self::CAPACITY
     }
 
     /// Forgets the least important tracks beyond the capacity.
     pub fn trim(&mut self, importance: impl Fn(&Track) -> f64) {
-        if self.tracks.len() > Self::CAPACITY {
+        if self.is_overfull() {
             self.tracks.sort_by_cached_key(|track| -importance(track) as i64);
             self.tracks.truncate(Self::CAPACITY);
             self.tracks.sort_unstable_by_key(|track| track.contact.id);

@@ -5,13 +5,13 @@ use sortie_terrain::LatLon;
 
 use super::plot::Plot;
 use super::{Estimate, recovery_s};
+use crate::interface::SERVICE_S;
 use crate::reasoning::planning::{Domain, Misfit, Plan, Problem, SyntaxError};
 use crate::roles::mission::{Activity, Leg, Post, Step, StepKey};
 use crate::roles::passage::length_m;
 
 /// How long it takes to slow down, sort the formation out and settle.
 const SETTLING_S: f64 = 25.0;
-const SERVICE_S: f64 = 300.0;
 const ENGAGEMENT_S: f64 = 240.0;
 
 /// An HDDL domain that says how a company carries out its tasks.

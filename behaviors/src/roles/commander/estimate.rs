@@ -71,6 +71,13 @@ impl Estimate {
         self.previous.is_some()
     }
 
+    /// Whether it is likely to need a new battle position or landing zone, which is most of a staff's work.
+    pub fn seeks_a_position(&self) -> bool {
+        let needs_one =
+            |goal: &Goal| goal.ended.is_none() && (goal.attack().is_some() || goal.lift().is_some());
+        (!self.is_repair() || self.step_is_over) && self.goals.iter().any(needs_one)
+    }
+
     /// Pure, and bounded in steps.
     pub fn work_out(&self, setting: &Setting) -> Finding {
         self.try_to_work_out(setting).unwrap_or_else(Finding::Refused)

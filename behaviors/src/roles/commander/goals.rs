@@ -73,9 +73,7 @@ pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
     let flying = remaining.first().filter(|goal| goal.leg() == Some(Leg::Insert));
     let mut flying = flying.and_then(|goal| Some(goal.lift()?.troops.clone()));
     // A lift that is called off must still account for its troops.
-    let is_lifted = |troops: &str| {
-        new.order.tasks.iter().any(|task| matches!(task, Task::Lift(it) if it.troops == troops))
-    };
+    let is_lifted = |troops: &str| new.order.lifts().any(|lift| lift.troops == troops);
     let called_off = remaining.iter().filter(|goal| {
         goal.leg() == Some(Leg::Insert) && goal.lift().is_some_and(|lift| !is_lifted(&lift.troops))
     });

@@ -28,7 +28,6 @@ mod timing;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::Task;
 
 pub use doctrine::{Doctrine, DoctrineError};
 pub use estimate::{Estimate, Finding};
@@ -102,10 +101,9 @@ impl Post<'_> {
 
     /// Whether the troops of each of an order's lifts have just reported.
     fn has_musters(&self, tasking: &Tasking) -> bool {
-        let mut tasks = tasking.order.tasks.iter();
         let package = &self.ledger.package;
         let is_known = |lift| package.muster(lift).is_some() && self.now_s - package.mustered_s < MUSTER_S;
-        tasks.all(|task| !matches!(task, Task::Lift(lift) if !is_known(lift)))
+        tasking.order.lifts().all(is_known)
     }
 
     fn estimate(

@@ -9,7 +9,7 @@ mod standing;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{Class, Lift, Platform, Task};
+use sortie_ops_orders::{Class, Lift, Platform};
 use sortie_terrain::LatLon;
 
 use super::commander::{Commander, Company, Finding, Post};
@@ -122,9 +122,10 @@ impl Crew {
 
     /// The lifts of its order, for which it wants the troops' reports.
     pub fn lifts(&self) -> impl Iterator<Item = &Lift> {
-        let taskings = self.commander.tasking().into_iter().chain(self.team.plan().map(|plan| &plan.tasking));
-        let tasks = taskings.flat_map(|tasking| &tasking.order.tasks);
-        tasks.filter_map(|task| if let Task::Lift(lift) = task { Some(&**lift) } else { None })
+        let held = self.commander.tasking();
+        let flown = self.team.plan().map(|plan| &plan.tasking);
+        let earlier = flown.filter(|flown| held.is_none_or(|held| held.version != flown.version));
+        held.into_iter().chain(earlier).flat_map(|tasking| tasking.order.lifts())
     }
 
     /// The lift whose step it is doing.

@@ -62,9 +62,7 @@ impl Crew {
         let aim = self.controls.aim.map(|aim| aim.target);
         let area =
             self.plan().and_then(|(briefing, step)| briefing.goals.get(briefing.steps[step].goal)?.attack());
-        let area = area
-            .filter(|_| self.picture.is_full())
-            .map(|(area, _)| (area.shape.centre(), area.shape.radius_m()));
+        let area = area.filter(|_| self.picture.is_overfull()).map(|(area, _)| area.shape.circle());
         self.picture.trim(|track: &Track| match track.is_live_enemy() {
             _ if aim == Some(track.contact.id) => 1e6,
             true => {
@@ -89,10 +87,10 @@ impl Crew {
         let on_the_ground =
             contact.stance == Stance::Hostile && !setting.catalogue[contact.platform].class.flies();
         if let Some((briefing, _)) = self.plan().filter(|_| on_the_ground) {
-            let mut areas = briefing.goals.iter().filter_map(|goal| Some(&goal.attack()?.0.shape));
+            let mut areas = briefing.goals.iter().filter_map(|goal| Some(goal.attack()?.0.shape.circle()));
             if self.ledger.get(contact.id).is_some()
                 || areas
-                    .any(|area| area.centre().distance_m(contact.at.place) < area.radius_m() + 2.0 * SEARCH_M)
+                    .any(|(centre, radius_m)| centre.distance_m(contact.at.place) < radius_m + 2.0 * SEARCH_M)
             {
                 self.ledger.record(believed, now_s);
             }

@@ -8,7 +8,8 @@ impl Headquarters {
         self.followers.retain(|&at| {
             let after = &self.assignments[at].tasking.order.after;
             let mut earlier = self.assignments.iter().filter(|other| after.orders.contains(&other.source));
-            let (is_clear, start_s) = (earlier.all(|other| other.conclusion().is_some()), now_s + after.delay_s);
+            let (is_clear, start_s) =
+                (earlier.all(|other| other.conclusion().is_some()), now_s + after.delay_s);
             if is_clear {
                 self.assignments[at].follow_on(start_s);
             }

@@ -27,9 +27,8 @@ pub struct Entry {
 
 impl Entry {
     /// How near it has been to an area, which is taken to be round.
-    fn outside_m(&self, area: &Measure) -> f64 {
-        let centre = area.shape.centre();
-        self.first_at.distance_m(centre).min(self.contact.at.place.distance_m(centre)) - area.shape.radius_m()
+    fn outside_m(&self, (centre, radius_m): (LatLon, f64)) -> f64 {
+        self.first_at.distance_m(centre).min(self.contact.at.place.distance_m(centre)) - radius_m
     }
 }
 
@@ -77,7 +76,7 @@ pub fn reports_of<'a>(
     order: &'a Order,
     catalogue: &'a Catalogue,
 ) -> impl Iterator<Item = &'a EnemyReport> + Clone + use<'a> {
-    let (centre, radius_m) = (area.shape.centre(), area.shape.radius_m());
+    let (centre, radius_m) = area.shape.circle();
     let reports = order.enemy.iter().filter(|report| !catalogue[report.platform].class.flies());
     reports.filter(move |report| report.at.shape.centre().distance_m(centre) <= radius_m + FRINGE_M)
 }
@@ -106,7 +105,7 @@ impl Ledger {
     }
 
     /// Whether an enemy is in an area, or was when it was first seen.
-    pub fn belongs_to(&self, id: ContactId, area: &Measure) -> bool {
+    pub fn belongs_to(&self, id: ContactId, area: (LatLon, f64)) -> bool {
         self.get(id).is_some_and(|entry| entry.outside_m(area) <= FRINGE_M)
     }
 
@@ -131,7 +130,8 @@ impl Ledger {
     pub fn enemy_of(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> (usize, Vec<&Entry>) {
         let reports = reports_of(area, order, catalogue);
         let reported = reports.clone().map(|report| report.count as usize).sum::<usize>();
-        let outside_m = |entry: &Entry| entry.outside_m(area);
+        let circle = area.shape.circle();
+        let outside_m = |entry: &Entry| entry.outside_m(circle);
         // Those who were reported are known by their type, even when they have driven farther.
         let farthest_m = if reported > 0 { 2.0 * SEARCH_M } else { SEARCH_M + FRINGE_M };
         let near = self.entries.values().filter(|entry| outside_m(entry) <= farthest_m);
@@ -148,11 +148,11 @@ impl Ledger {
     }
 
     pub fn tally(&self, area: &Measure, order: &Order, catalogue: &Catalogue) -> Tally {
-        let (reported, enemy) = self.enemy_of(area, order, catalogue);
+        let ((reported, enemy), circle) = (self.enemy_of(area, order, catalogue), area.shape.circle());
         Tally {
             reported,
             seen: enemy.len(),
-            inside: enemy.iter().filter(|entry| entry.outside_m(area) <= FRINGE_M).count(),
+            inside: enemy.iter().filter(|entry| entry.outside_m(circle) <= FRINGE_M).count(),
             destroyed: enemy.iter().filter(|entry| entry.contact.destroyed).count(),
             immune: enemy.iter().filter(|e| !e.contact.destroyed && self.is_immune(e.contact.id)).count(),
         }

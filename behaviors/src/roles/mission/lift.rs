@@ -1,7 +1,7 @@
 //! A lift as data: its legs and waves, and its landing zones.
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{Lift, Task};
+use sortie_ops_orders::Lift;
 use sortie_terrain::LatLon;
 
 use super::{Danger, Goal};
@@ -71,7 +71,7 @@ impl Wave {
 
 impl Goal {
     pub fn lift(&self) -> Option<&Lift> {
-        if let Task::Lift(lift) = &self.task { Some(lift) } else { None }
+        self.task.lift()
     }
 
     pub fn leg(&self) -> Option<Leg> {

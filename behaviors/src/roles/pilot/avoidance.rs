@@ -80,7 +80,8 @@ impl Situation<'_> {
     pub(super) fn dodge(&self, wished: Offset, run_m: f64) -> Option<Offset> {
         let velocity = self.own.velocity;
         let is_near = |other: &&Neighbour| {
-            let closing = (velocity - other.velocity).norm_squared().max((wished - other.velocity).norm_squared());
+            let closing =
+                (velocity - other.velocity).norm_squared().max((wished - other.velocity).norm_squared());
             let closing_mps = closing.sqrt() + TURN_S * other.acceleration.norm();
             let reach_m = BUBBLE_M + DOUBT_M + closing_mps * f64::from(STEP_S) * STEPS as f64;
             other.above_m.abs() < OTHER_LEVEL_M && other.offset.norm_squared() < reach_m * reach_m
@@ -93,7 +94,13 @@ impl Situation<'_> {
     }
 
     #[inline(always)]
-    fn choose_course<S: Simd>(&self, simd: S, others: &[&Neighbour], wished: Offset, run_m: f64) -> Option<Offset> {
+    fn choose_course<S: Simd>(
+        &self,
+        simd: S,
+        others: &[&Neighbour],
+        wished: Offset,
+        run_m: f64,
+    ) -> Option<Offset> {
         let as_wished = self.trespass(simd, others, Courses::Wished { velocity: wished, run_m })[0];
         if as_wished == 0.0 {
             return None;
@@ -131,11 +138,14 @@ impl Situation<'_> {
         for other in others {
             let (offset, velocity) = (Fan::all(simd, other.offset), Fan::all(simd, other.velocity));
             let acceleration = Fan::all(simd, other.acceleration);
-            let (doubt_mps, mut from) = ((0.2 + 0.2 * other.velocity.norm()).min(7.0) as f32, offset);
+            let (doubt_mps, mut from) =
+                ((0.2 + 0.2 * other.velocity.norm_squared().sqrt()).min(7.0) as f32, offset);
             for (step, &at) in path.iter().enumerate() {
                 let seconds = STEP_S * (step + 1) as f32;
                 let turning_s = seconds.min(TURN_S as f32);
-                let to = offset + velocity * seconds + acceleration * (turning_s * (seconds - turning_s / 2.0)) - at;
+                let to =
+                    offset + velocity * seconds + acceleration * (turning_s * (seconds - turning_s / 2.0))
+                        - at;
                 let (moved, doubt_m) = (to - from, (seconds * doubt_mps).min(DOUBT_M as f32));
                 let (wary_m, length) = (BUBBLE_M as f32 + doubt_m, moved.dot(moved));
                 // The nearest point of the step counts, since a fast pass fits between two.
@@ -143,7 +153,8 @@ impl Situation<'_> {
                     let share = (-from.dot(moved) / length.max(1e-9)).max(0.0).min(1.0);
                     let short_m = (wary_m - (from + moved.times(share)).length()).max(0.0);
                     let inside_m = (short_m - doubt_m).max(0.0);
-                    harm += (short_m * short_m * 0.3 + inside_m * inside_m * 6.0) * (TRESPASS / (1.0 + 0.4 * seconds));
+                    harm += (short_m * short_m * 0.3 + inside_m * inside_m * 6.0)
+                        * (TRESPASS / (1.0 + 0.4 * seconds));
                 }
                 from = to;
             }
@@ -179,7 +190,8 @@ impl Situation<'_> {
         let heights = path.iter().map(|at| {
             height_msl_m += rate_mps * step_s;
             rate_mps = (rate_mps + 4.0 * step_s).min(climb_mps.max(rate_mps));
-            height_msl_m - self.setting.terrain.height_msl_m(own.moved(at.lane(lane))).unwrap_or(own.ground_msl_m)
+            height_msl_m
+                - self.setting.terrain.height_msl_m(own.moved(at.lane(lane))).unwrap_or(own.ground_msl_m)
         });
         heights.fold(f64::MAX, f64::min)
     }
@@ -187,7 +199,8 @@ impl Situation<'_> {
 
 /// Eight velocities that differ from `centre` by so much, clockwise from the north.
 fn around(centre: Offset, mps: f64) -> [Offset; 8] {
-    const SINES: [f64; 8] = [0.0, FRAC_1_SQRT_2, 1.0, FRAC_1_SQRT_2, 0.0, -FRAC_1_SQRT_2, -1.0, -FRAC_1_SQRT_2];
+    const SINES: [f64; 8] =
+        [0.0, FRAC_1_SQRT_2, 1.0, FRAC_1_SQRT_2, 0.0, -FRAC_1_SQRT_2, -1.0, -FRAC_1_SQRT_2];
     std::array::from_fn(|point| centre + Offset::new(SINES[point], SINES[(point + 2) % 8]) * mps)
 }
 

@@ -1,11 +1,10 @@
 //! Leaving a ship and landing on one. The deck is given to one aircraft at a time, which crosses it from abeam.
 
-use sortie_terrain::{LatLon, Offset};
+use sortie_terrain::{LatLon, Offset, right_of};
 
 use super::{Beliefs, Height, Wish};
 use crate::interface::{ContactId, DeckCall, Tower, Turn};
 use crate::reasoning::agent::Progress;
-use crate::roles::passage::right_of;
 use crate::roles::situation::{Situation, approach};
 
 /// High enough to pass over a parked aircraft.

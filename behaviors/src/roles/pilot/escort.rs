@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use sortie_ops_orders::MeasureKind;
-use sortie_terrain::{Geodetic, LatLon, Offset};
+use sortie_terrain::{Geodetic, LatLon, Offset, right_of};
 
 use super::battle::sight_height_msl_m;
 use super::{Beliefs, HIGHEST_UNMASK_AGL_M, Height, Pilot};
@@ -10,7 +10,6 @@ use crate::interface::ContactId;
 use crate::reasoning::agent::{Desires, Progress};
 use crate::roles::gunnery::{Fire, Sights};
 use crate::roles::mission::{Duty, Says, height_agl_m};
-use crate::roles::passage::right_of;
 use crate::roles::situation::Situation;
 
 /// Beyond the first transport and the last, and to each side of their way.

@@ -93,7 +93,10 @@ impl<S: Simd> Mul<f32> for Fan<S> {
 pub enum Courses<S: Simd> {
     Steady(Fan<S>),
     /// At this velocity, and to a stop after so far. Every lane is alike.
-    Wished { velocity: Offset, run_m: f64 },
+    Wished {
+        velocity: Offset,
+        run_m: f64,
+    },
 }
 
 impl Situation<'_> {

@@ -1,12 +1,11 @@
 //! A transport's part in a lift: taking troops aboard, and setting them down.
 
-use sortie_terrain::LatLon;
+use sortie_terrain::{LatLon, right_of};
 
 use super::{Beliefs, HOVER_AGL_M, Height, Pilot, Wish, propose_landing};
 use crate::interface::Ramp;
 use crate::reasoning::agent::{Desires, Progress};
 use crate::roles::mission::{Duty, Landing};
-use crate::roles::passage::right_of;
 use crate::roles::situation::Situation;
 
 /// The time that the crew chief needs to call the first of the troops.

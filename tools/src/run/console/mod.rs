@@ -51,7 +51,8 @@ impl Line {
             Err(TrySendError::Full(_)) => {
                 Err(Refusal::new(StatusCode::TOO_MANY_REQUESTS, "too many requests are waiting"))
             }
-            _ => answered.await.map_err(|_| ended())?,
+            Err(TrySendError::Disconnected(_)) => Err(ended()),
+            Ok(()) => answered.await.map_err(|_| ended())?,
         }
     }
 }

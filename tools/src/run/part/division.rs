@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use miette::miette;
 use petgraph::unionfind::UnionFind;
-use sortie_federate::world::with_airspace;
+use sortie_federate::world::Airspace;
 use sortie_ops_orders::{Action, Class, Platform, RemoteUnit, Scenario, Task, Unit};
 
 use super::Part;
@@ -28,9 +28,9 @@ pub fn cut(scenario: &mut Scenario, part: Part) -> Result<(), Failure> {
     let others = Vec::from_iter(others);
     // The airspace of the other parts' orders still binds. The world adds the scenario's own.
     let overlay = std::mem::take(&mut scenario.overlay);
+    let airspace = Airspace::of(scenario);
     let orders = scenario.orders.iter().filter(|order| order.units().any(|unit| own.contains(unit)));
-    (scenario.orders, scenario.overlay) =
-        (orders.map(|order| with_airspace(order, scenario)).collect(), overlay);
+    (scenario.orders, scenario.overlay) = (orders.map(|order| airspace.around(order)).collect(), overlay);
 
     let has_order = |id: &str| scenario.orders.iter().any(|order| order.id == id);
     // What is done to entities by name passes over those that are not here.
@@ -94,8 +94,7 @@ fn platforms<'a>(scenario: &'a Scenario, unit: &'a Unit) -> impl Iterator<Item =
 /// Pairs of units that share an order, wait for each other's, or are moved as one.
 fn ties_of_orders(scenario: &Scenario) -> Vec<(&str, &str)> {
     fn lifted(tasks: &[Task]) -> impl Iterator<Item = &str> {
-        let lifts =
-            tasks.iter().filter_map(|task| if let Task::Lift(lift) = task { Some(lift) } else { None });
+        let lifts = tasks.iter().filter_map(Task::lift);
         lifts.flat_map(|lift| lift.escort.as_deref().into_iter().chain([&*lift.troops]))
     }
     let holders: BTreeMap<&str, &str> =

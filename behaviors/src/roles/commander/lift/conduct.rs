@@ -2,6 +2,7 @@
 
 use sortie_ops_orders::{Lift, Talk};
 
+use super::legs::WALK_M;
 use super::legs::wave;
 use crate::interface::{Muster, Outcome};
 use crate::reasoning::teamwork::Verdict;
@@ -214,7 +215,7 @@ impl Review<'_> {
         let name = format!("wave {} at {:.0}", number + 1, post.now_s);
         let (here, zone, pickup) = (post.own.at.place, self.lift.into.shape.centre(), self.muster.at.place);
         let way_m = here.distance_m(pickup) + pickup.distance_m(zone) + zone.distance_m(post.base.place);
-        let loads_at_home = pickup.distance_m(post.base.place) < 600.0 || self.muster.at.ship.is_some();
+        let loads_at_home = pickup.distance_m(post.base.place) < WALK_M || self.muster.at.ship.is_some();
         let refuel = (!loads_at_home && !self.has_fuel_for(way_m, 900.0)).then(|| refuelling(&name));
         self.goals.splice(after..after, refuel.into_iter().chain(wave(&name, self.lift, first, ordered)));
         Some(format!("{left} troops are left for another wave"))

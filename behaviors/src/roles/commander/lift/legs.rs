@@ -8,7 +8,7 @@ use crate::roles::commander::plot::{Ending, Plot, label, unachievable};
 use crate::roles::mission::{Activity, Goal, Leg, Wave};
 
 /// Troops this near walk to where the aircraft are parked.
-const WALK_M: f64 = 600.0;
+pub(super) const WALK_M: f64 = 600.0;
 /// Where the order gives no link-up and no route, the escort is met this far out.
 const LINK_UP_M: f64 = 2000.0;
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::{FlightMode, Order, Talk, Task};
+use sortie_ops_orders::{FlightMode, Order, Talk};
 
 use crate::interface::{Body, Contact, Message, Outbox};
 use crate::roles::commander::Post;
@@ -46,10 +46,7 @@ impl Liaison {
         out: &mut Outbox,
     ) {
         let package = &post.ledger.package;
-        let named = order
-            .tasks
-            .iter()
-            .filter_map(|task| if let Task::Lift(it) = task { it.escort.as_ref() } else { None });
+        let named = order.lifts().filter_map(|lift| lift.escort.as_ref());
         let mut others: BTreeSet<&String> = named.filter(|_| under_way.is_some()).collect();
         let is_escort =
             others.remove(&order.to) || package.call.as_ref().is_some_and(|call| call.order == order.id);

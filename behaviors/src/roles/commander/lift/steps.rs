@@ -1,5 +1,6 @@
 //! A lift between the map and the planner, and in the words of a backbrief.
 
+use crate::interface::CALL_M;
 use crate::interface::Muster;
 use crate::reasoning::planning::{Misfit, Problem};
 use crate::roles::commander::plot::Plot;
@@ -58,7 +59,7 @@ impl Plot<'_> {
                 };
                 let troops = self.estimate.ledger.package.muster(lift).filter(|_| ship.is_none());
                 let walk_m =
-                    troops.map_or(0.0, |troops| (300.0 + troops.at.place.distance_m(place.at)).min(3000.0));
+                    troops.map_or(0.0, |troops| (300.0 + troops.at.place.distance_m(place.at)).min(CALL_M));
                 let words = format!("load {} at {argument}", lift.troops);
                 (Activity::Load(index), words, landing_s + walk_m / WALKING_MPS + troops_s + 10.0)
             }

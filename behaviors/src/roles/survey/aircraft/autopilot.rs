@@ -1,8 +1,9 @@
 //! Keeping to the course, and the reflexes for what the map did not show: another aircraft, or the ground.
 
+use sortie_terrain::right_of;
+
 use super::{Beliefs, Cockpit};
 use crate::interface::{Neighbour, Steering};
-use crate::roles::passage::right_of;
 use crate::roles::survey::Point;
 use crate::roles::survey::flying::{Course, Ending};
 

@@ -1,11 +1,12 @@
 //! One step of a course: the legs that could make it, and the conflict solver's choice of one and of when to fly it.
 
+use sortie_terrain::right_of;
+
 use super::curves::{Curve, Pose};
 use super::legs::Draughtsman;
 use super::track::ABOVE_M;
 use super::{Airframe, Course, Ending, Fix, Sky, Track};
 use crate::reasoning::conflict::{Calendar, Exit, Halt, NEVER, Tick, Ways, find_way};
-use crate::roles::passage::right_of;
 use crate::roles::survey::Point;
 
 /// From one level to the next, and the delay that is worth it to stay one lower.

@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use serde::{Deserialize, Serialize};
+use sortie_terrain::right_of;
 
-use crate::roles::passage::right_of;
 use crate::roles::survey::Point;
 
 /// To the right, and to the left.

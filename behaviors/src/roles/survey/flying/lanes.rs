@@ -1,13 +1,13 @@
 //! The straight climbs and glides by which an aeroplane leaves its catapult and comes back to its wire.
 
 use sortie_ops_orders::Platform;
-use sortie_terrain::LatLon;
+use sortie_terrain::{LatLon, right_of};
 
 use super::curves::Pose;
 use super::legs::Draughtsman;
 use super::{Airframe, CATAPULT_MPS2, Fix, Sky};
 use crate::interface::Setting;
-use crate::roles::passage::{compass, right_of};
+use crate::roles::passage::compass;
 use crate::roles::survey::Point;
 
 const DIRECTIONS: usize = 24;

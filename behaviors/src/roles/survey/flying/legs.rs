@@ -1,10 +1,12 @@
 //! Stretches of course that an airframe can fly in a sky, with no thought yet of other aircraft.
 
+use sortie_terrain::right_of;
+
 use super::curves::{Curve, Pose, TURNS};
 use super::sky::Band;
 use super::{Airframe, Course, Ending, Fix, Sky};
 use crate::reasoning::conflict::Tick;
-use crate::roles::passage::{compass, right_of};
+use crate::roles::passage::compass;
 use crate::roles::survey::{Point, least};
 
 /// An aeroplane may pass this far to the side of a point, to save a loop or to keep out of an area.

@@ -1,9 +1,8 @@
 //! Where and how high an aircraft may fly: over the terrain, out of closed areas, and between floors and ceilings.
 
-use sortie_terrain::{LatLon, Terrain};
+use sortie_terrain::{LatLon, Terrain, right_of};
 
 use crate::interface::Setting;
-use crate::roles::passage::right_of;
 use crate::roles::survey::Point;
 use crate::roles::survey::map::Zone;
 
