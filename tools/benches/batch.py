@@ -4,25 +4,15 @@ Usage: batch.py SORTIE SCENARIO [RUNS]
 """
 
 import json
-import os
-import subprocess
 import sys
 import tempfile
-import time
 import zlib
 from pathlib import Path
 
+from timing import Cost, timed
+
 ROUNDS = 3
 MANY_ROWS = 1_000_000
-
-
-def timed(*command: str | Path) -> tuple[float, float, float]:
-    """Seconds by the wall clock and of CPU, and the most megabytes in memory."""
-    began = time.monotonic()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(child.pid, 0)
-    assert status == 0, command
-    return time.monotonic() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1000
 
 
 def multiply(folder: Path, rows: int) -> None:
@@ -35,7 +25,7 @@ def multiply(folder: Path, rows: int) -> None:
 
 
 def main(sortie: str, scenario: str, runs: int, home: Path) -> None:
-    def batch(name: str, seeds: int, threads: int) -> tuple[float, float, float]:
+    def batch(name: str, seeds: int, threads: int) -> Cost:
         return timed(sortie, "batch", scenario, f"--seeds=1..{seeds}", f"--threads={threads}", "--out", home / name)
 
     wall_s, cpu_s, megabytes = batch("all", runs, 2)
