@@ -32,6 +32,8 @@ async function flyToTheEnd(page, editor) {
   await page.getByText("✓ achieved").first().waitFor();
   await press(page, "End run");
   await page.getByText("✕ Ended").waitFor();
+  // A request that comes only after the end is answered too.
+  assert.equal((await editor.call("orders", { signal: AbortSignal.timeout(60_000) })).status, 410);
 }
 
 test("from a blank map to an achieved attack in 25 clicks and entries", async (t) => {
