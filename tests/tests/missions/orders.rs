@@ -143,6 +143,10 @@ fn nobody_flies_at_home_while_it_is_closed() {
         assert!(closed.all(|fix| fix.agl_m == 0.0 || fix.place.distance_m(HOME) > 1000.0), "until {until_s}");
         assert!(run.outcome() == Outcome::Achieved && run.world.is_over());
         assert_eq!(run.is_home("A CO/1"), until_s < 3000.0);
+        let second_thoughts = run.notes().filter(|(.., note)| {
+            matches!(note, Note::PlanRepaired { retracted, .. } if retracted.iter().any(|it| it.contains("open ground")))
+        });
+        assert_eq!(second_thoughts.count(), 0);
     }
 }
 

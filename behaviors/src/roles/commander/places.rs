@@ -89,11 +89,14 @@ impl Plot<'_> {
         Some(name)
     }
 
-    /// Level spots around `at`, which are dry if it is.
+    /// Level spots around `at`, which are dry if it is, and clear of closed areas if it is.
     pub fn place(&mut self, label: &str, at: LatLon, from: LatLon) -> String {
         self.known_place(at).unwrap_or_else(|| {
             let (count, terrain) = (self.estimate.roster.spots.len(), &self.setting.terrain);
-            let is_free = |spot| terrain.is_sea(at) || !terrain.is_sea(spot);
+            let is_free = |spot| {
+                (terrain.is_sea(at) || !terrain.is_sea(spot))
+                    && (self.hazards.is_near_closed(at) || !self.hazards.is_near_closed(spot))
+            };
             self.place_with(label, at, from, level_spots(self.setting, at, self.class(), count, is_free))
         })
     }
@@ -118,9 +121,14 @@ impl Plot<'_> {
         name
     }
 
-    /// `at`, or if that ground is closed or another unit has it, the nearest that is free.
-    pub(super) fn room_near(&self, at: LatLon, from: LatLon) -> LatLon {
+    /// A place at `at`, or if that ground is closed or another unit has it, on the nearest that is free.
+    pub(super) fn place_near(&mut self, label: &str, at: LatLon, from: LatLon) -> String {
+        self.place(label, self.room_near(label, at, from), from)
+    }
+
+    fn room_near(&self, label: &str, at: LatLon, from: LatLon) -> LatLon {
         const ROOM_M: f64 = 250.0;
+        const FARTHEST_M: f64 = 6000.0;
         let taken = &self.estimate.tasking.constraints.keep_off;
         let is_free = |place: &LatLon| {
             !self.hazards.is_near_closed(*place)
@@ -129,8 +137,15 @@ impl Plot<'_> {
         if is_free(&at) {
             return at;
         }
+        // The ground that was chosen before still serves, though the unit has come nearer to other ground since.
+        let earlier = self.old.places.iter().filter(|place| place.name.split('#').next() == Some(label));
+        if let Some(kept) =
+            earlier.map(|place| place.at).find(|it| is_free(it) && it.distance_m(at) <= FARTHEST_M)
+        {
+            return kept;
+        }
         let free = at
-            .places_within(6000.0, 150.0)
+            .places_within(FARTHEST_M, 150.0)
             .filter(is_free)
             .filter(|&place| self.setting.terrain.slope(place).is_some());
         free.min_by_key(|&place| (2.0 * place.distance_m(at) + place.distance_m(from)) as u64).unwrap_or(at)

@@ -242,7 +242,7 @@ impl<'a> Plot<'a> {
                 if let Some(area) = self.hazards.closed_at(at).filter(|_| !self.estimate.committed) {
                     return Err(unachievable(format!("{label} lies in the closed area {area}")));
                 }
-                let to = self.place(&label, self.room_near(at, from), from);
+                let to = self.place_near(&label, at, from);
                 self.draw_route(index, route.as_ref(), &to, *pace)?;
             }
             Task::Return { route, pace, .. } => {
@@ -252,7 +252,7 @@ impl<'a> Plot<'a> {
                     self.eta_s..self.eta_s + from.distance_m(at) / self.speed_mps(*pace) + SLACK_S,
                 ) {
                     Some((_, open_s)) if open_s > self.eta_s + LONGEST_WAIT_S => {
-                        self.place("open ground near home", self.room_near(at, from), from)
+                        self.place_near("open ground near home", at, from)
                     }
                     closing => {
                         self.goals[index].not_before_s = closing.map_or(0.0, |(_, open_s)| open_s);

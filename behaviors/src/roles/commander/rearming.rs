@@ -15,7 +15,7 @@ impl Plot<'_> {
             self.berths.push((goal, self.cursor.clone()));
         } else {
             let from = self.gathering_place().at;
-            let place = self.place(name, self.room_near(berth, from), from);
+            let place = self.place_near(name, berth, from);
             self.draw_route(goal, None, &place, Pace::default())?;
             self.berths.push((goal, place));
         }

@@ -140,8 +140,7 @@ impl Plot<'_> {
         let usual = pickup.moved((outward / 2.0).cap_magnitude(LINK_UP_M));
         let Some(wave) = &mut self.goals[index].wave else { return Ok(()) };
         let at = *wave.link_up.get_or_insert(ordered.or(on_the_route).unwrap_or(usual));
-        let place =
-            self.place(lift.link_up.as_ref().map_or("the link-up", label), self.room_near(at, from), from);
+        let place = self.place_near(lift.link_up.as_ref().map_or("the link-up", label), at, from);
         if self.gathering_place().name == place {
             return Ok(());
         }
