@@ -175,6 +175,23 @@ bench-survey: build test-packages
 bench-reading:
 	cargo bench --locked -p sortie-ops-orders --bench reading
 
+# Every benchmark. It takes an hour or two, and wants the machine to itself.
+.PHONY: bench bench-pilots bench-commands build-front
+bench: bench-pilots bench-commands bench-batch bench-dis bench-hla bench-terrain bench-planner bench-learning \
+	bench-survey bench-reading bench-web
+
+# The tables of docs/performance.md. Each takes a fresh seed, unless it is given as in `make bench-pilots SEED=7`.
+BINARIES := target/release/sortie target/release/front
+bench-pilots: build-front venv
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check soar-sml==9.6.5
+	$(VENV)/bin/python tools/benches/pilots.py $(BINARIES) $(SEED)
+
+bench-commands: build-front test-packages
+	python3 tools/benches/commands.py $(BINARIES) $(SEED)
+
+build-front: build-packages
+	cargo build --release --locked --workspace --bin sortie --bin front
+
 # The figures of docs/batches.md.
 .PHONY: bench-batch
 bench-batch: build test-packages

@@ -1,14 +1,15 @@
 //! `sortie plan`: each commander's backbrief, without flying.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::iter::successors;
 use std::path::PathBuf;
 
+use rayon::prelude::*;
 use sortie_behaviors::interface::{Note, Setting};
 use sortie_federate::record::What;
-use sortie_federate::world::World;
-use sortie_ops_orders::{Order, Reading, Scenario, Start, Unit};
+use sortie_federate::world::{Airspace, Input, World};
+use sortie_ops_orders::{Order, Reading, Scenario, Start};
 
 use crate::experience::Memory;
 use crate::failure::Failure;
@@ -36,37 +37,37 @@ pub fn run(args: &Args) -> Result<(), Failure> {
     if scenario.orders.is_empty() {
         writeln!(out, "The scenario has no orders.")?;
     }
-    for order in &scenario.orders {
-        tell(&mut out, order, &rehearse(order, scenario, &setting))?;
+    for (order, world) in scenario.orders.iter().zip(rehearse(scenario, &setting)) {
+        tell(&mut out, order, &world)?;
         writeln!(out)?;
     }
     Ok(())
 }
 
-/// A world in which the units have got their order as they would in a run, but it is never released.
-pub fn rehearse(order: &Order, scenario: &Scenario, setting: &Setting) -> World {
-    let troops = order.lifts().map(|lift| &*lift.troops);
-    let carrier = |name: &&str| scenario.all_units().find(|unit| unit.name == *name)?.aboard.as_deref();
-    let names: Vec<_> =
-        order.units().chain(troops).flat_map(|name| successors(Some(name), carrier)).collect();
+/// For each order, a world in which its units have got it as they would in a run, but it is never released.
+pub fn rehearse(scenario: &Scenario, setting: &Setting) -> Vec<World> {
+    let (airspace, units) = (Airspace::of(scenario), Vec::from_iter(scenario.all_units()));
+    let places: BTreeMap<_, _> = units.iter().enumerate().map(|(at, unit)| (&*unit.name, at)).collect();
     let keeps_pads =
-        |unit: &&Unit| unit.members.iter().any(|it| scenario.catalogue[it.platform].pad.is_some());
-    let units = scenario.all_units().filter(|unit| names.contains(&&*unit.name));
-    let units =
-        units.chain(scenario.units.iter().filter(|unit| !names.contains(&&*unit.name)).filter(keeps_pads));
-    let alone = Scenario {
-        units: units.cloned().collect(),
-        orders: Vec::new(),
-        script: Vec::new(),
-        ..scenario.clone()
+        |at: &usize| units[*at].members.iter().any(|it| scenario.catalogue[it.platform].pad.is_some());
+    let arming_points = Vec::from_iter((0..scenario.units.len()).filter(keeps_pads));
+    let stage = Scenario { units: Vec::new(), orders: Vec::new(), script: Vec::new(), ..scenario.clone() };
+    let rehearse = |order: &Order| {
+        let carrier = |at: &usize| places.get(units[*at].aboard.as_deref()?).copied();
+        let named = order.units().chain(order.lifts().map(|lift| &*lift.troops));
+        let cast = named.flat_map(|name| successors(places.get(name).copied(), carrier));
+        let cast = BTreeSet::from_iter(cast.chain(arming_points.iter().copied()));
+        let alone =
+            Scenario { units: cast.into_iter().map(|at| units[at].clone()).collect(), ..stage.clone() };
+        let mut world = World::new(&alone, setting, 1, Default::default());
+        world.handle(&Input::Order(Order { start: Start::OnOrder, ..airspace.around(order) }), setting);
+        while !world.is_over() {
+            world.step(setting);
+            world.output.traffic.clear();
+        }
+        world
     };
-    let mut world = World::new(&alone, setting, 1, Default::default());
-    world.handle_order(&Order { start: Start::OnOrder, ..order.clone() }, scenario);
-    while !world.is_over() {
-        world.step(setting);
-        world.output.traffic.clear();
-    }
-    world
+    scenario.orders.par_iter().map(rehearse).collect()
 }
 
 pub fn tell(out: &mut impl Write, order: &Order, world: &World) -> io::Result<()> {

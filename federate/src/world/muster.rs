@@ -7,10 +7,9 @@ use nalgebra::Vector3;
 use rand::Rng;
 use sortie_behaviors::interface::{Base, Roster, Setting, Steering};
 use sortie_behaviors::roles::{Crew, Headquarters, launch_sites, level_spots, patrol_agl_m};
-use sortie_ops_orders::{Class, Order, Scenario, Unit};
+use sortie_ops_orders::{Class, Order, Unit};
 use sortie_terrain::{LatLon, Offset, Scale};
 
-use super::airspace::Airspace;
 use super::arming::Point;
 use super::motion::GRAVITY_MPS2;
 use super::publish::Published;
@@ -82,10 +81,6 @@ impl World {
                 self.bodies[at].published = Published::withheld();
             }
         }
-    }
-
-    pub fn handle_order(&mut self, order: &Order, scenario: &Scenario) {
-        self.take_order(&Airspace::of(scenario).around(order));
     }
 
     pub(super) fn take_order(&mut self, order: &Order) {

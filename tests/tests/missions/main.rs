@@ -3,6 +3,7 @@
 mod campaign;
 mod conflicts;
 mod contact;
+mod front;
 mod learning;
 mod lift;
 mod orders;

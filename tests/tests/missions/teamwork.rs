@@ -143,9 +143,13 @@ fn an_order_gets_through_after_a_long_blackout() {
 #[test]
 fn selective_talk_is_a_fraction_of_telling_everything_and_silence_is_less() {
     let [everything, selective, silence] = ["everything", "selective", "silence"].map(|talk| {
-        let run = Mission::deep_attack().edit("<signal", &format!(r#"<signal talk="{talk}""#)).run();
-        assert_eq!(run.outcome(), Outcome::Achieved, "{talk}");
-        run.summary.radio_messages
+        let messages = |seed| {
+            let run =
+                Mission::deep_attack().edit("<signal", &format!(r#"<signal talk="{talk}""#)).seed(seed).run();
+            assert_eq!(run.outcome(), Outcome::Achieved, "{talk}");
+            run.summary.radio_messages
+        };
+        (1..=3).map(messages).sum::<u64>()
     });
     assert!(5 * selective <= everything && silence < selective, "{everything} {selective} {silence}");
 }

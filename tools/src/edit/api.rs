@@ -127,13 +127,16 @@ async fn backbriefs(State(editor): Shared, text: String) -> Answer {
         let reading = editor.read(&text)?;
         let scenario = &reading.scenario;
         let setting = Stage::new(&reading, &editor.terrain, scenario.start.unwrap_or(FIXED_START))?.setting;
-        let described = scenario.orders.iter().map(|order| {
-            let (world, mut words) = (plan::rehearse(order, scenario, &setting), Vec::new());
-            plan::tell(&mut words, order, &world).map_err(Failure::other)?;
-            let plans =
-                world.headquarters().standings().filter_map(|it| Some(chart::plan(it.order, it.backbrief?)));
-            Ok(json!({"text": String::from_utf8_lossy(&words), "plans": plans.collect::<Value>()}))
-        });
+        let described =
+            scenario.orders.iter().zip(plan::rehearse(scenario, &setting)).map(|(order, world)| {
+                let mut words = Vec::new();
+                plan::tell(&mut words, order, &world).map_err(Failure::other)?;
+                let plans = world
+                    .headquarters()
+                    .standings()
+                    .filter_map(|it| Some(chart::plan(it.order, it.backbrief?)));
+                Ok(json!({"text": String::from_utf8_lossy(&words), "plans": plans.collect::<Value>()}))
+            });
         described.collect::<Result<Value, Refusal>>().map(Json)
     })
     .await

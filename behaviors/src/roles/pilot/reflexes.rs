@@ -146,10 +146,10 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
         if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
     let far_s = 4.0 + speed_mps / 7.0;
     let turning = capped(wish.velocity, speed_mps + 10.0);
-    // On a steady course, the last two probes would end within a few rotors' lengths of each other.
+    // On a steady course, the two far probes would end within a few rotors' lengths of each other.
     let is_steady = speed_mps > 1.0 && (turning - own.velocity).norm() * far_s < 0.5 * speed_mps;
-    let probes = [(own.velocity, 4.0, true), (turning, far_s, false), (own.velocity, far_s, false)];
-    for &(velocity, seconds, is_near) in &probes[..3 - usize::from(is_steady)] {
+    let probes = [(turning, far_s, false), (own.velocity, far_s, false), (own.velocity, 4.0, true)];
+    for &(velocity, seconds, is_near) in &probes[usize::from(is_steady)..] {
         match probe(velocity, seconds) {
             Some(Some(gradient)) => {
                 let needed_mps = gradient * speed_mps.max(2.0);
