@@ -80,7 +80,7 @@ fn send(file: &Path, federate: &Federate, wait_s: f64) -> Result<(), Failure> {
     let receipt = federate.answer(request.send(&source.text))?;
     list(&receipt["notes"]).for_each(|note| tracing::warn!("{}", printable(note)));
     if receipt["repeated"] == true {
-        return say(&format!("{} has been sent before, and is ignored", source.name).into());
+        return say(&receipt["why"]);
     }
     let sent: Vec<_> = list(&receipt["orders"]).chain(list(&receipt["amended"])).collect();
     let (began, mut after, mut answered) = (Instant::now(), receipt["after"].clone(), BTreeSet::new());

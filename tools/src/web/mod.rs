@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn_with_state, map_response};
 use miette::miette;
 use tokio::sync::watch;
 
@@ -59,6 +59,7 @@ impl Socket {
     pub fn serve(self, routes: Router) -> Result<Server, Failure> {
         let routes = routes
             .layer(DefaultBodyLimit::max(LARGEST_BODY))
+            .layer(map_response(refusal::in_json))
             .layer(from_fn_with_state(Arc::new(self.guard), guard::admit));
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         self.listener.set_nonblocking(true)?;

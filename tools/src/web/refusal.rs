@@ -5,6 +5,7 @@ use std::fmt::Display;
 use axum::Json;
 use axum::extract::rejection::JsonRejection;
 use axum::http::StatusCode;
+use axum::http::header::{ALLOW, CONTENT_TYPE};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 use sortie_ops_orders::{Mistake, Problems};
@@ -37,6 +38,21 @@ impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         (self.status, Json(json!({"error": self.why}))).into_response()
     }
+}
+
+/// The server's own refusals, as of a query that lacks a field, come as plain text or with no body.
+pub async fn in_json(response: Response) -> Response {
+    const LONGEST_REASON: usize = 64 << 10;
+    let is_json = response.headers().get(CONTENT_TYPE).is_some_and(|it| it == "application/json");
+    if is_json || !response.status().is_client_error() {
+        return response;
+    }
+    let (head, body) = response.into_parts();
+    let words = axum::body::to_bytes(body, LONGEST_REASON).await.unwrap_or_default();
+    let why = if words.is_empty() { head.status.to_string() } else { String::from_utf8_lossy(&words).into() };
+    let mut refusal = Refusal::new(head.status, why).into_response();
+    refusal.headers_mut().extend(head.headers.get(ALLOW).map(|methods| (ALLOW, methods.clone())));
+    refusal
 }
 
 impl From<JsonRejection> for Refusal {

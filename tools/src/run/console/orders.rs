@@ -30,8 +30,19 @@ impl Exercise {
     pub(super) fn take_message(&mut self, name: &str, text: &str) -> Result<Value, Refusal> {
         let (hash, after) =
             (BuildHasherDefault::<DefaultHasher>::new().hash_one(text), self.operator.last_event());
-        if self.operator.messages.contains(&hash) || has_only_known_ids(text, &self.reading) {
-            return Ok(json!({"repeated": true, "orders": [], "amended": [], "notes": [], "after": after}));
+        let why = if self.operator.messages.contains(&hash) {
+            Some(format!("{name} has been sent before, and is ignored"))
+        } else {
+            ids_all_in_use(text, &self.reading).map(|ids| {
+                format!(
+                    "{name} is ignored, since its id is in use ({ids}); to change anything, give it a new id"
+                )
+            })
+        };
+        if let Some(why) = why {
+            return Ok(
+                json!({"repeated": true, "why": why, "orders": [], "amended": [], "notes": [], "after": after}),
+            );
         }
         let (now_s, mut reading) = (self.world.now_s(), self.reading.clone());
         let stage = RefCell::new(&mut self.stage);
@@ -203,19 +214,20 @@ impl Exercise {
     }
 }
 
-/// Whether it holds orders or fragos, and all of them have been given before.
-fn has_only_known_ids(text: &str, reading: &Reading) -> bool {
-    let Ok(document) = roxmltree::Document::parse(text.trim_start()) else { return false };
-    let is_known = |node: roxmltree::Node| {
+/// The ids of its orders and fragos, if it has some and none of them is new.
+fn ids_all_in_use(text: &str, reading: &Reading) -> Option<String> {
+    let document = roxmltree::Document::parse(text.trim_start()).ok()?;
+    let known_id = |node: roxmltree::Node| {
         let id = node.attributes().find(|it| is_named(it.name(), "id")).map_or("", |it| it.value());
         let is_frago =
             |(_, action): &(_, Action)| matches!(action, Action::Frago(it) if is_named(&it.id, id));
-        match node.tag_name().name().to_lowercase().as_str() {
-            "opord" => Some(reading.scenario.orders.iter().any(|order| is_named(&order.id, id))),
-            "frago" => Some(reading.scenario.script.iter().any(is_frago)),
-            _ => None,
-        }
+        let is_known = match node.tag_name().name().to_lowercase().as_str() {
+            "opord" => reading.scenario.orders.iter().any(|order| is_named(&order.id, id)),
+            "frago" => reading.scenario.script.iter().any(is_frago),
+            _ => return None,
+        };
+        Some(is_known.then(|| id.to_owned()))
     };
-    let mut known = document.descendants().filter_map(is_known).peekable();
-    known.peek().is_some() && known.all(|it| it)
+    let ids: Vec<String> = document.descendants().filter_map(known_id).collect::<Option<_>>()?;
+    (!ids.is_empty()).then(|| ids.join(", "))
 }

@@ -7,8 +7,8 @@ import { add, parse, serialise, set } from "sortie/served/xml.js";
 
 /** @param {string} name @param {string | File} body */
 async function send(name, body) {
-  const { repeated, notes } = await ask("orders", { query: { name }, body });
-  return [repeated ? `${name} has been sent before, and is ignored` : `${name} is sent`, ...notes].join("\n");
+  const { repeated, why, notes } = await ask("orders", { query: { name }, body });
+  return [repeated ? why : `${name} is sent`, ...notes].join("\n");
 }
 
 export function fileSender() {
