@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES := gcc libc6-dev pkg-config libgdal-dev
 TEST_PACKAGES := chromium default-jdk-headless tshark iproute2 nftables python3-gdal python3-numpy proj-data python3-venv
-TEST_PACKAGES += activemq libxml2-utils
+TEST_PACKAGES += activemq curl libxml2-utils
 PYTHON_PACKAGES := opendis==1.0 ruff==0.17.8 mypy==2.5.0
 
 VENV := target/venv
@@ -216,3 +216,28 @@ stored-samples: build-packages
 	$(SORTIE) run $(STORED)/scenario.xml --out target/stored/live --listen 127.0.0.1:0 --speed max --duration 20s
 	cp target/stored/saved/checkpoint $(STORED)/checkpoint-1
 	cp target/stored/live/inputs $(STORED)/inputs-1
+
+# docs/install.md describes these. `make deb BINARY=FILE` packs a binary that is built already.
+.PHONY: deb archive test-install crates deny
+DIST := target/dist
+deb archive: $(if $(BINARY),,build)
+	@$(MAKE) --no-print-directory build-packages BUILD_PACKAGES="$(BUILD_PACKAGES) dpkg-dev patchelf python3"
+	python3 packaging/package.py $@ $(or $(BINARY),target/release/sortie) $(DIST)
+
+# Both, in a bare Debian root. That needs root, and Debian's packages from the network.
+test-install: deb archive
+	@$(MAKE) --no-print-directory build-packages BUILD_PACKAGES="debootstrap gdal-bin iproute2"
+	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); root=$$(mktemp -d) && chmod 755 $$root && . /etc/os-release \
+		&& trap "$$sudo rm -rf --one-file-system $$root" EXIT \
+		&& $$sudo debootstrap --variant=minbase $$VERSION_CODENAME $$root >/dev/null \
+		&& $$sudo unshare --mount --pid --kill-child packaging/try.sh $$root \
+			$$(ls -t $(DIST)/*.tar.gz | head -n 1) $$(ls -t $(DIST)/*.deb | head -n 1)
+
+# Packs each library for a registry, and builds it from its package alone.
+crates: build-packages
+	cargo package --locked --workspace --exclude sortie --exclude sortie-tests
+
+deny:
+	@cargo deny --version >/dev/null 2>&1 \
+		|| { echo "Installing cargo-deny with cargo"; cargo install --locked cargo-deny; }
+	cargo deny --locked check licenses sources

@@ -16,6 +16,7 @@ mod load;
 mod logging;
 mod metrics;
 mod plan;
+mod reference;
 mod review;
 mod run;
 mod send;
@@ -24,9 +25,11 @@ mod terrain;
 mod web;
 
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use sortie_behaviors::roles::Doctrine;
 use sortie_ops_orders::Catalogue;
 
@@ -84,6 +87,14 @@ enum Command {
     Catalogue,
     /// Print the built-in doctrine, in HDDL
     Doctrine,
+    /// Print the script that completes these commands in a shell
+    Completions { shell: Shell },
+    /// Write a man page for each command
+    Man {
+        /// Such as ~/.local/share/man/man1. Any sortie*.1 of the same name in it is replaced
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
 }
 
 impl Command {
@@ -107,6 +118,8 @@ impl Command {
             Command::Convert(args) => convert::run(&args),
             Command::Schema => Ok(io::stdout().write_all(sortie_ops_orders::schema().as_bytes())?),
             Command::Catalogue => Ok(io::stdout().write_all(Catalogue::BUILT_IN.as_bytes())?),
+            Command::Completions { shell } => reference::completions(Cli::command(), shell),
+            Command::Man { folder } => reference::man_pages(Cli::command(), &folder),
         }
     }
 }
@@ -115,4 +128,20 @@ fn main() -> ExitCode {
     let cli = Cli::parse();
     cli.logging.start();
     cli.command.run().map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+#[path = "../tests/run/manual/pages.rs"]
+mod pages;
+
+/// Those that need no network are also run, in `tests/run/manual`.
+#[test]
+fn every_command_in_the_manual_is_understood() {
+    let pages = pages::all();
+    let lines = pages.iter().flat_map(|page| page.blocks("sh")).flat_map(str::lines);
+    let commands = Vec::from_iter(lines.filter_map(pages::sortie_words));
+    assert!(commands.len() > 50);
+    for words in commands {
+        Cli::try_parse_from(&words).unwrap_or_else(|error| panic!("{}: {error}", words.join(" ")));
+    }
 }

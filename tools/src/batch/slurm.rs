@@ -284,6 +284,15 @@ mod tests {
     }
 
     #[test]
+    fn a_stored_submission_of_format_1_is_read() {
+        let folder = Folder(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/run/batch/format-1"));
+        let submission = Submission { folder: &folder, number: 1 };
+        let (plan, job) = (submission.plan().unwrap(), submission.job().unwrap());
+        assert_eq!(Vec::from_iter(plan.runs(1)), [1, 2, 3].map(|seed| Run { case: 2, seed }));
+        assert_eq!((plan.threads, job.id, job.cluster), (NonZeroUsize::new(2), 41, None));
+    }
+
+    #[test]
     fn an_array_keeps_within_both_of_the_sites_limits() {
         assert_eq!(most_tasks("MaxArraySize            = 5001\nMaxJobCount = 10"), 5001);
         assert_eq!(most_tasks("MaxArraySize = 5001\nSchedulerParameters = defer,max_array_tasks=30,x=1"), 30);

@@ -108,9 +108,9 @@ fn orders_are_flown_once_and_reported_on_across_a_restart_of_the_broker() {
         sockets.lines().filter(|line| line.contains(&format!("pid={},", broker.child.id()))).collect();
     assert!(bound.len() == 1 && bound[0].contains(&format!(" 127.0.0.1:{port} ")), "{bound:?}");
 
-    let options =
-        format!("--terrain flat --speed 25 --c2sim 127.0.0.1:{port} --c2sim-reports /queue/reports");
-    let mut sortie = Running::sortie(desk.run(&options));
+    let link = format!("--c2sim 127.0.0.1:{port} --c2sim-reports /queue/reports");
+    let mut sortie =
+        Running::sortie(desk.run(&format!("--terrain flat --speed 25 --web 127.0.0.1:0 {link}")));
     sortie.line_with("C2SIM: connected");
     for message in ["<MessageBody><OrderBody>", &first, &first] {
         broker.publish(message);
@@ -126,6 +126,12 @@ fn orders_are_flown_once_and_reported_on_across_a_restart_of_the_broker() {
     broker.publish(&second);
     reports.extend(broker.reports_until(&[&second_task, "TASKCMPLT"]));
     reports.extend(broker.reports_until(&["PositionReportContent", "<Latitude>36.5"]));
+
+    // The console's frago can name an order that only the broker brought.
+    desk.write("frago.xml", r#"<frago id="F-1" order="TWO"><move to="36.53,-84.5"/></frago>"#);
+    let answer = succeed(&mut desk.sortie(&format!("send frago.xml --to {}", sortie.web_address())));
+    assert!(answer.starts_with("A CO on TWO:"), "{answer}");
+    broker.reports_until(&["PositionReportContent", "<Latitude>36.53"]);
 
     let log = sortie.interrupt();
     assert!(log.contains("refused message:1: broken XML") && !log.contains("did not reach"), "{log}");

@@ -1,5 +1,6 @@
 //! `sortie run`, as its user runs it: alone, beside other people's programs, and across a network.
 
+mod api;
 mod bad_input;
 mod batch;
 mod broker;
@@ -9,13 +10,16 @@ mod experience;
 mod federates;
 mod folder;
 mod hla;
+mod interfaces;
 #[path = "../dis/lab.rs"]
 mod lab;
+mod manual;
 mod notices;
 mod orders;
 mod parts;
 mod replays;
 mod running;
+mod stored;
 mod tanks;
 mod unattended;
 

@@ -61,6 +61,11 @@ impl Running {
         self.said.lines().find(|line| line.contains(text)).unwrap().into()
     }
 
+    /// The `HOST:PORT` of its console or editor.
+    pub fn web_address(&mut self) -> String {
+        self.line_with(" at http://").rsplit("http://").next().unwrap().trim_end_matches('/').into()
+    }
+
     pub fn report(&mut self) -> Value {
         serde_json::from_str(&self.next_line(Instant::now() + PATIENCE).expect("it reports")).unwrap()
     }

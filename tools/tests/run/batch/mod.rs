@@ -143,7 +143,7 @@ fn a_folder_of_format_1_gives_the_results_that_it_gave() {
     let stored = |name: &str| fs::read_to_string(sample.join(name)).unwrap();
     ["batch.json", "rows/local.jsonl"].into_iter().for_each(|name| desk.write(name, stored(name)));
     succeed(&mut desk.sortie("batch --gather --out ."));
-    for name in ["results.csv", "summary.csv"] {
+    for name in ["results.csv", "summary.csv", "summary.json"] {
         assert_eq!(String::from_utf8(desk.read(name)).unwrap(), stored(name));
     }
     let summary: Value = serde_json::from_slice(&desk.read("summary.json")).unwrap();
