@@ -70,6 +70,14 @@ class Bench:
         return self.home / name
 
     def frame(self) -> None:
+        """Fifteen companies are few enough to step on one thread, while their staffs plan on another."""
+        for layout in [[], ["--crowded"]]:
+            peer_us, flown = soar_us(), self.fly(self.scenario(15, *layout), "--threads=2")
+            peer_us, frame_us = min(peer_us, soar_us()), flown["own_thread_frame_us"]
+            print(f"15 companies, {'crowded' if layout else 'spread'}: {flown['outcomes']}; Soar {peer_us:.2f} us")
+            print(f"  a frame, with the enemy: {frame_us:.2f} us, {frame_us / peer_us:.2f} of Soar", flush=True)
+
+    def whole(self) -> None:
         for layout in [[], ["--crowded"]]:
             scenario = self.scenario(60, *layout)
             peer_us, flown = soar_us(), self.fly(scenario)
@@ -142,5 +150,5 @@ if __name__ == "__main__":
     print(f"Seed {chosen_seed}")
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(sys.argv[1], sys.argv[2], chosen_seed, Path(scratch))
-        for part in sys.argv[4:] or ["example", "frame", "growth", "threads", "live"]:
+        for part in sys.argv[4:] or ["example", "frame", "whole", "growth", "threads", "live"]:
             getattr(bench, part)()

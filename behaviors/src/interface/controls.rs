@@ -13,6 +13,8 @@ pub struct Controls {
     pub attention: Attention,
     pub ramp: Ramp,
     pub deck: DeckCall,
+    /// Nothing is near enough to need a decision sooner than twice the usual time.
+    pub is_calm: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

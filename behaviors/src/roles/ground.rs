@@ -160,9 +160,7 @@ fn wedge_m(duty: &Duty, interval_m: f64) -> (f64, f64) {
 }
 
 fn march(s: &mut Situation) -> Progress {
-    let Some((duty, spot)) = s.duty.and_then(|duty| Some((duty, duty.spot()?))) else {
-        return Progress::Achieved;
-    };
+    let Some(duty) = s.duty else { return Progress::Achieved };
     let interval_m = match s.platform.class {
         Class::Infantry => 10.0,
         Class::Ship => 500.0,
@@ -180,7 +178,10 @@ fn march(s: &mut Situation) -> Progress {
     let ahead = passage.steer(s.own.at.place, lead_m, lane_m);
     if passage.left_m() > 1.5 * lead_m {
         drive(s, ahead, speed_mps);
-    } else if drive(s, spot, speed_mps) {
+        return Progress::Going;
+    }
+    let Some(spot) = duty.spot() else { return Progress::Achieved };
+    if drive(s, spot, speed_mps) {
         (s.part.arrived, s.part.anchor) = (true, spot);
     }
     Progress::Going

@@ -35,6 +35,8 @@ pub struct Part {
     pub key: Option<StepKey>,
     pub began_s: f64,
     pub passage: Option<Passage>,
+    /// How far its own spot is from the end of the way.
+    pub spread_m: f64,
     pub arrived: bool,
     pub done: bool,
     /// Looks in a row that showed nothing to fire on.
@@ -52,7 +54,9 @@ impl Part {
     }
 
     pub fn begin(duty: Option<Duty>, here: LatLon, now_s: f64) -> Self {
+        let ends = duty.and_then(|duty| duty.way()?.last().zip(duty.spot()));
         Self {
+            spread_m: ends.map_or(0.0, |(end, spot)| end.distance_m(spot)),
             key: duty.map(|duty| duty.step.key),
             began_s: now_s,
             passage: duty.and_then(|duty| duty.way()).map(|way| Passage::join(way, here)),

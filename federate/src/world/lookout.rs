@@ -58,6 +58,7 @@ fn find_traffic(at: usize, view: &View, traffic: &mut Vec<Who>) {
     }
 }
 
+#[inline]
 fn collides(body: &Body, other: &Neighbour, climb_mps: f64) -> bool {
     let apart = other.offset.push(other.above_m);
     let closing = (body.velocity - other.velocity).push(body.climb_mps - climb_mps);

@@ -196,6 +196,7 @@ impl Body {
             .normalize();
     }
 
+    #[inline(always)]
     fn accelerate(&mut self, level: Offset, vertical_mps2: f64, jerk_mps3: f64, terrain: &Terrain) {
         let level = self.acceleration.xy() + capped(level - self.acceleration.xy(), jerk_mps3 * TICK_S);
         self.acceleration = level.push(vertical_mps2);
@@ -205,6 +206,7 @@ impl Body {
     }
 
     /// Off the data, the ground is taken to stay as it was last known.
+    #[inline(always)]
     pub(super) fn coast(&mut self, terrain: &Terrain) {
         let place = self.scale.moved(self.at.place, self.velocity * TICK_S);
         self.at = place.at_msl(self.at.height_msl_m + self.climb_mps * TICK_S);
@@ -218,6 +220,7 @@ impl Body {
     }
 
     /// Gives the cosine of the angle that is left.
+    #[inline(always)]
     fn turn_toward(&mut self, direction: Offset, mobility: &Mobility) -> f64 {
         let (length, most) = (direction.norm_squared().sqrt(), mobility.turn_deg_per_s.to_radians());
         let direction = if length > 1e-6 { direction * (1.0 / length) } else { self.heading };

@@ -23,6 +23,7 @@ pub struct Pose {
 
 impl Pose {
     /// The body's forward, right and down axes, as columns.
+    #[inline(always)]
     fn attitude(&self) -> Matrix3<f64> {
         let right = self.nose.cross(&self.up);
         let length = right.norm_squared().sqrt();
@@ -124,6 +125,7 @@ impl Published {
     }
 
     /// Call it on every tick while the entity moves. It gives the motion to send, if one is needed.
+    #[inline(always)]
     pub fn check(
         &mut self,
         pose: &Pose,
@@ -139,6 +141,15 @@ impl Published {
         if is_good && !self.is_due(appearance, thresholds) {
             return None;
         }
+        (self.appearance, self.sent_s, self.due_s) =
+            (appearance, thresholds.now_s, thresholds.now_s + thresholds.heartbeat_s);
+        Some(self.tell(pose, &before, algorithm, thresholds.geoid))
+    }
+
+    /// The motion to send. `before` is the attitude of a tick ago.
+    #[inline(never)]
+    fn tell(&mut self, pose: &Pose, before: &Matrix3<f64>, algorithm: Algorithm, geoid: Geoid) -> Motion {
+        let attitude = self.attitude;
         self.moving = pose.velocity != Vector3::zeros();
         let turn = before.transpose() * attitude;
         let spin =
@@ -148,17 +159,15 @@ impl Published {
         let in_ecef = |vector: Vector3<f64>| (local * vector).cast::<f32>().into();
         let motion = Motion {
             algorithm,
-            location_m: thresholds.geoid.to_ecef(pose.at).0,
+            location_m: geoid.to_ecef(pose.at).0,
             velocity_mps: in_ecef(pose.velocity),
             acceleration_mps2: in_ecef(pose.acceleration),
             attitude_rad: euler_angles((local * attitude).transpose().into()),
             spin_radps: spin.cast::<f32>().into(),
         };
         (self.reckoned_attitude, self.turn_per_tick) = (attitude, Rotation3::new(spin * TICK_S).into_inner());
-        (self.appearance, self.sent_s, self.due_s) =
-            (appearance, thresholds.now_s, thresholds.now_s + thresholds.heartbeat_s);
         self.reckoning = Reckoning::new(pose, algorithm);
-        Some(motion)
+        motion
     }
 }
 

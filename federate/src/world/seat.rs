@@ -93,6 +93,8 @@ impl Seat {
         (rest.has_decided, rest.body_until) = (true, 0);
         if sweep.is_some() && self.is_idle(body) && !view.setting.catalogue[body.platform].unmanned {
             rest.mind_until = next(sweep_ticks);
+        } else if self.controls.is_calm {
+            rest.mind_until = next(2 * period);
         }
         self.has_business(body)
     }

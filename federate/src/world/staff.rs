@@ -13,8 +13,8 @@ use super::TICKS_PER_S;
 /// The staff has threads of its own, so that no tick queues behind its jobs. With one thread, each is done when it is due.
 fn workers() -> Option<&'static ThreadPool> {
     static POOL: OnceLock<Option<ThreadPool>> = OnceLock::new();
-    let threads = rayon::current_num_threads() / 2;
-    (threads > 0)
+    let threads = rayon::current_num_threads();
+    (threads > 1)
         .then(|| POOL.get_or_init(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()))?
         .as_ref()
 }

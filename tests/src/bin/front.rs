@@ -42,6 +42,12 @@ fn main() {
     }
 }
 
+/// This thread's time on a core. A small world steps on one thread, and plans on another if it has two.
+fn cpu_s() -> f64 {
+    let figures = std::fs::read_to_string("/proc/thread-self/schedstat").unwrap();
+    figures.split(' ').next().unwrap().parse::<f64>().unwrap() / 1e9
+}
+
 fn fly(path: PathBuf, seconds: u64) {
     let began = Instant::now();
     let scenario = Reading::scenario(path).unwrap().scenario;
@@ -51,6 +57,7 @@ fn fly(path: PathBuf, seconds: u64) {
     let mut world = World::new(&scenario, &setting, 1, Default::default());
     let (us, mut summary) = (Participant::default(), Summary::new(1));
     let (loading_s, mut encoder) = (began.elapsed().as_secs_f64(), Encoder::new(us.exercise, us.version));
+    let began_s = cpu_s();
     let (mut ticks_s, mut frames, mut pdus, mut traffic) = (Vec::new(), 0, 0_u64, crc32fast::Hasher::new());
     while world.now_s() < seconds as f64 && !world.is_over() {
         // A pilot who is parked or dead costs little, and is not counted.
@@ -70,6 +77,7 @@ fn fly(path: PathBuf, seconds: u64) {
             world.output.events.drain(..).for_each(|event| summary.count(&event));
         }
     }
+    let own_s = cpu_s() - began_s;
     ticks_s.sort_by(f64::total_cmp);
     let (stepping_s, tick_ms) = (ticks_s.iter().sum::<f64>(), |share: f64| {
         1e3 * ticks_s[((ticks_s.len() - 1) as f64 * share) as usize]
@@ -79,6 +87,7 @@ fn fly(path: PathBuf, seconds: u64) {
     let figures = serde_json::json!({
         "loading_s": loading_s, "stepping_s": stepping_s, "simulated_s": world.now_s(),
         "frames": frames, "frame_us": 1e6 * stepping_s / frames as f64,
+        "own_thread_frame_us": 1e6 * own_s / frames as f64,
         "tick_ms": {"median": tick_ms(0.5), "99%": tick_ms(0.99), "longest": tick_ms(1.0)},
         "pdus": pdus, "traffic_crc": traffic.finalize(), "radio_messages": summary.radio_messages,
         "outcomes": outcomes,

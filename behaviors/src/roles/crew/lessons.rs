@@ -1,9 +1,8 @@
 //! Learning from what a crew does: how each shot went, and each approach to a battle position.
 
 use serde::{Deserialize, Serialize};
-use sortie_ops_orders::Class;
 
-use super::Crew;
+use super::{Crew, Role};
 use crate::interface::{ContactId, Note, Outbox, Own, Percepts, Setting};
 use crate::reasoning::learning::{Attempt, Tally};
 use crate::reasoning::teamwork::Worth;
@@ -46,7 +45,9 @@ impl Crew {
         percepts: &Percepts,
         out: &mut Outbox,
     ) {
-        if setting.catalogue[self.roster.platform(self.rank)].class != Class::Helicopter {
+        let is_firing = self.controls.aim.is_some() || !self.lessons.in_flight.is_empty();
+        let has_news = percepts.swept || is_firing || !self.is_busy();
+        if !has_news || !matches!(self.role, Role::Pilot(_)) {
             return;
         }
         if self.ledger.logbook.arming_points != percepts.arming_points {

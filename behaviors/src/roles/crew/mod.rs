@@ -238,17 +238,21 @@ impl Crew {
             let steering = aircraft.decide(now_s, setting, (own, percepts), &mut self.picture, out);
             return Controls { steering, ..Controls::default() };
         }
-        let platform = &setting.catalogue[self.roster.platform(self.rank)];
-        self.strain.pass(now_s - self.decided_s, self.is_busy(), percepts.alarms.len());
+        let is_busy = self.is_busy();
+        self.strain.pass(now_s - self.decided_s, is_busy, percepts.alarms.len());
         self.decided_s = now_s;
         self.perceive(now_s, setting, own, percepts, out);
         self.keep_logbook(now_s, setting, own, percepts, out);
         self.follow_ship(now_s, setting, own, percepts, out);
-        if self.commander.tasking().is_some() {
+        // Fuel and ammunition change slowly.
+        if self.commander.tasking().is_some() && (percepts.swept || !is_busy || own.landed) {
+            let platform = &setting.catalogue[self.roster.platform(self.rank)];
             let armed = is_armed(platform, own, &setting.catalogue) || own.being_serviced;
             let bit = |has: bool, Abilities(bit)| if has { bit } else { 0 };
             self.team.set_abilities(Abilities(bit(armed, ARMED) | bit(own.troops > 0, LOADED)), now_s);
             self.look_to_itself(now_s, setting, own, out);
+        }
+        if self.commander.tasking().is_some() {
             self.command(now_s, setting, own, out);
         }
         let noted = out.notes.len();

@@ -21,6 +21,11 @@ impl Crew {
         percepts: &Percepts,
         out: &mut Outbox,
     ) {
+        let has_none =
+            percepts.contacts.is_empty() && percepts.alarms.is_empty() && percepts.spots.is_empty();
+        if has_none && !percepts.swept {
+            return self.assess_fire(now_s, own);
+        }
         let catalogue = &setting.catalogue;
         let flies = catalogue[self.roster.platform(self.rank)].class.flies();
         let shooters = percepts.alarms.iter().filter_map(|alarm| alarm.shooter.as_ref());

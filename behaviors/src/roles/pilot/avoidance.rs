@@ -38,6 +38,12 @@ pub struct Room {
     until_s: f64,
 }
 
+impl Room {
+    pub fn holds_at(&self, time_s: f64) -> bool {
+        time_s < self.until_s
+    }
+}
+
 /// What makes one course better than another, apart from where it leads.
 struct Taste {
     wished: Offset,
@@ -165,7 +171,7 @@ impl Situation<'_> {
     /// The velocity to fly instead, if the wished one curves into ground that it could not outclimb.
     pub(super) fn escape(&self, wished: Offset, run_m: f64, room: &mut Room) -> Option<Offset> {
         let is_same_course = (wished - room.course).norm_squared() < 9.0;
-        if self.own.velocity.norm_squared() < 36.0 || (self.now_s < room.until_s && is_same_course) {
+        if self.own.velocity.norm_squared() < 36.0 || (room.holds_at(self.now_s) && is_same_course) {
             return None;
         }
         dispatch!(Level::new(), simd => {

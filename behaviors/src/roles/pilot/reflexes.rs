@@ -15,6 +15,7 @@ const CREST_SHARE: f64 = 0.35;
 
 pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
     let mut wish = beliefs.wish;
+    s.controls.is_calm = false;
     if s.own.landed && wish.height == Height::OnTheGround {
         s.controls.steering = Steering::default();
         return None;
@@ -40,9 +41,22 @@ pub fn fly(beliefs: &mut Beliefs, s: &mut Situation) -> Option<&'static str> {
         (steering.velocity, steering.climb_mps, climbing) = (velocity, s.platform.mobility.climb_mps, true);
     }
     s.controls.steering = steering;
+    s.controls.is_calm = dodge.is_none() && !climbing && !ducking && is_routine(&wish, beliefs, s);
     let reflexes =
         [(dodging, "avoid a collision"), (climbing, "avoid the ground"), (ducking, "duck under fire")];
     reflexes.into_iter().find(|&(acted, _)| acted).map(|(_, name)| name)
+}
+
+/// It hovers in cover, or cruises with room to spare, and has no enemy in view and no limit to keep.
+fn is_routine(wish: &Wish, beliefs: &Beliefs, s: &Situation) -> bool {
+    let speed_mps = s.own.velocity.norm();
+    let hovers = speed_mps < 1.0 && wish.run_m < 3.0;
+    let cruises = wish.run_m > 20.0 * speed_mps && beliefs.room.holds_at(s.now_s + 0.25);
+    (hovers || cruises)
+        && matches!(wish.height, Height::Agl(_))
+        && wish.band_agl_m.is_none()
+        && s.controls.aim.is_none()
+        && s.percepts.contacts.is_empty()
 }
 
 fn duck(wish: &mut Wish, beliefs: &Beliefs, s: &Situation) -> bool {

@@ -41,9 +41,8 @@ pub fn take_off(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
 }
 
 pub fn follow(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
-    let Some((duty, spot)) = s.duty.and_then(|duty| Some((duty, duty.spot()?))) else {
-        return Progress::Impossible("the plan gives it no way");
-    };
+    const NO_WAY: Progress = Progress::Impossible("the plan gives it no way");
+    let Some(duty) = s.duty else { return NO_WAY };
     beliefs.exposed = false;
     let (speed_mps, mode, lane_m) = match duty.route() {
         Some(route) => {
@@ -53,16 +52,17 @@ pub fn follow(beliefs: &mut Beliefs, s: &mut Situation) -> Progress {
         None => (CREEP_MPS, FlightMode::NapOfTheEarth, 0.0),
     };
     let (here, height) = (s.own.at.place, Height::Agl(height_agl_m(mode)));
-    let Some(passage) = &mut s.part.passage else { return Progress::Impossible("the plan gives it no way") };
+    let Some(passage) = &mut s.part.passage else { return NO_WAY };
     let lead_m = 40.0 + 4.0 * s.own.velocity.norm();
     let ahead = passage.steer(here, lead_m, lane_m);
-    let (left_m, spread_m) = (passage.left_m(), passage.place_at(passage.length_m(), 0.0).distance_m(spot));
-    if left_m > lead_m + 2.0 * spread_m {
+    let left_m = passage.left_m();
+    if left_m > lead_m + 2.0 * s.part.spread_m {
         // It brakes for the end of the way, and not for the point that it steers by.
         let direction = s.own.offset_to(ahead).try_normalize(1e-6).unwrap_or(s.own.heading);
         beliefs.head_for(s, s.own.moved(direction * left_m.min(3000.0)), speed_mps, height);
         return Progress::Going;
     }
+    let Some(spot) = duty.spot() else { return NO_WAY };
     let settling = s.own.distance_m(spot) < 80.0;
     let left_m =
         beliefs.head_for(s, spot, speed_mps, if settling { Height::Agl(HOVER_AGL_M) } else { height });
