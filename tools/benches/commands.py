@@ -16,9 +16,9 @@ from pathlib import Path
 from timing import printed, timed, write_front
 
 SCALES = [1, 10, 100]
-COMPANIES = 5
-# Starting the process is left out of the growth, and hides it in a job that is much shorter.
-LEAST_S = 0.02
+COMPANIES = 2
+# The growth leaves out starting the process, whose noise hides that of a job shorter than this.
+LEAST_S = 0.03
 Command = list[str | Path]
 
 
@@ -81,8 +81,10 @@ def commands(sortie: str, front: Path, scale: int, chance: random.Random) -> Ite
     domain, problem = deliveries(chance, 10 * scale)
     yield "solve", ["solve", file("domain.hddl", domain), file("problem.hddl", problem)]
     yield "terrain info", ["terrain", "info", tiles]
-    rays = "".join(f"{place(chance)},30,{place(chance)},2\n" for _ in range(10_000 * scale))
-    yield "terrain los", ["terrain", "los", "--terrain=demo", file("rays.csv", f"lat1,lon1,agl1,lat2,lon2,agl2\n{rays}")]
+    # Line by line, since a child's peak memory starts from this process's.
+    with file("rays.csv", "lat1,lon1,agl1,lat2,lon2,agl2\n").open("a") as rays:
+        rays.writelines(f"{place(chance)},30,{place(chance)},2\n" for _ in range(10_000 * scale))
+    yield "terrain los", ["terrain", "los", "--terrain=demo", home / "rays.csv"]
     middle, radius = ["--terrain=demo", "--at=36.59,-84.25"], f"--radius={1400 * scale**0.5:.0f}m"
     yield "terrain viewshed", ["terrain", "viewshed", *middle, radius, "--out", home / "seen.tif"]
     yield "terrain cover", ["terrain", "cover", *middle, radius, "--threat=36.56,-84.2", "--out", home / "cover.tif"]
@@ -124,8 +126,8 @@ def main(sortie: str, generator: str, seed: int, home: Path) -> None:
             costs.setdefault(name, []).append((wall_s, f"{1e3 * wall_s:.0f} ms"))
     print("| Command | Usual | Ten times | A hundred times | Last growth |\n|---|---|---|---|---|")
     for name, each in costs.items():
-        growth = each[-1][0] / max(each[-2][0], LEAST_S)
-        print(f"| `{name}` | {' | '.join(words for _, words in each)} | {growth:.1f} |")
+        growth = f"{each[-1][0] / each[-2][0]:.0f}" if each[-2][0] > LEAST_S else ""
+        print(f"| `{name}` | {' | '.join(words for _, words in each)} | {growth} |")
 
 
 if __name__ == "__main__":
