@@ -24,7 +24,9 @@ fn children(parent: &Tag) -> Vec<(String, &Tag)> {
     let is_force = |child: &&Tag| child.name == "force";
     let units = parent.children.iter().filter(is_force).flat_map(|force| &force.children);
     let labelled = parent.children.iter().filter(|child| !is_force(child)).chain(units).map(|child| {
-        let own = child.get("id").or(child.get("name")).map(|own| format!(" {own}")).unwrap_or_default();
+        // A target comes back in its place in the list, but may lose its name.
+        let own = child.get("id").or(child.get("name")).filter(|_| parent.name != "survey");
+        let own = own.map(|own| format!(" {own}")).unwrap_or_default();
         let label = format!("<{}{own}>", child.name);
         let count = counts.entry(label.clone()).or_default();
         *count += 1;
@@ -33,7 +35,29 @@ fn children(parent: &Tag) -> Vec<(String, &Tag)> {
     labelled.collect()
 }
 
+/// C2SIM has one kind of target, so each place of a survey comes back as a hard one.
+fn hardened(survey: &Tag, path: &str, losses: &mut Vec<String>) -> Tag {
+    let hard = |target: &Tag| Tag { name: "hard-target", ..target.clone() };
+    let mut targets = Vec::new();
+    for (label, target) in children(survey) {
+        match target.name {
+            "soft-target" => {
+                losses.push(format!("{path}{label} becomes a <hard-target>"));
+                targets.push(hard(target));
+            }
+            "multi-soft-target" => {
+                losses.push(format!("{path}{label} becomes a <hard-target> at each of its places"));
+                targets.extend(target.children.iter().map(hard));
+            }
+            _ => targets.push(target.clone()),
+        }
+    }
+    Tag { children: targets, ..survey.clone() }
+}
+
 fn compare(before: &Tag, after: &Tag, path: &str, losses: &mut Vec<String>) {
+    let survey = (before.name == "survey").then(|| hardened(before, path, losses));
+    let before = survey.as_ref().unwrap_or(before);
     let place = if path.is_empty() { format!("<{}> ", before.name) } else { path.to_owned() };
     for (name, value) in &before.attributes {
         match after.get(name) {

@@ -159,6 +159,25 @@ fn a_round_trip_through_c2sim_lists_just_what_it_loses() {
 }
 
 #[test]
+fn a_survey_exported_to_c2sim_says_that_its_soft_targets_become_hard() {
+    let survey = r#"<opord id="S" to="UAS"><execution><survey>
+        <soft-target at="36.1,-120"/>
+        <multi-soft-target name="EITHER" at="36.2,-120; 36.3,-120"/>
+        <hard-target at="36.4,-120"/>
+    </survey></execution></opord>"#;
+    let export = read(survey).to_c2sim().unwrap();
+    assert_eq!(read(&export.text).to_native(None).matches("<hard-target").count(), 4);
+    let losses = export.losses.iter().map(|loss| loss.replace("<opord S> <execution> <survey> ", ""));
+    assert_eq!(
+        Vec::from_iter(losses),
+        [
+            "<soft-target> becomes a <hard-target>",
+            "<multi-soft-target> becomes a <hard-target> at each of its places"
+        ]
+    );
+}
+
+#[test]
 fn names_stay_text_in_every_export() {
     let name = r#"<b a="1">&x]]>'\"#;
     let escaped = name.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;");
