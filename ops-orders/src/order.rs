@@ -141,6 +141,11 @@ pub enum Task {
         name: String,
         points: Vec<LatLon>,
     },
+    /// Fly a route, and report what is on it.
+    Reconnoitre {
+        route: Measure,
+        pace: Pace,
+    },
 }
 
 impl Task {
@@ -156,6 +161,7 @@ impl Task {
             Task::Lift(lift) => lift.measures().collect(),
             Task::Survey(survey) => survey.measures().collect(),
             Task::Return { route, .. } => route.iter().collect(),
+            Task::Reconnoitre { route, .. } => vec![route],
             Task::Unsupported { .. } => Vec::new(),
         };
         measures.into_iter()
@@ -168,6 +174,7 @@ impl Task {
             Task::Lift(lift) => lift.measures_mut().collect(),
             Task::Survey(survey) => survey.measures_mut().collect(),
             Task::Return { route, .. } => route.iter_mut().collect(),
+            Task::Reconnoitre { route, .. } => vec![route],
             Task::Unsupported { .. } => Vec::new(),
         }
     }

@@ -127,6 +127,7 @@ impl Reading {
                 Task::Move { pace, .. } => (pace.speed_mps, false),
                 Task::Return { pace, .. } => (pace.speed_mps, true),
                 Task::AttackByFire { .. } => (None, at + 1 == order.tasks.len()),
+                Task::Reconnoitre { pace, .. } => (pace.speed_mps, at + 1 == order.tasks.len()),
                 Task::Lift(lift) => (lift.pace.speed_mps, false),
                 // What the rest will cost is not known from their places.
                 _ => break,

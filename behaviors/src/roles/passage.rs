@@ -1,6 +1,7 @@
 //! Following a line of points, alone or in formation.
 
 use serde::{Deserialize, Serialize};
+use sortie_ops_orders::Measure;
 use sortie_terrain::{LatLon, Offset, right_of};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +49,12 @@ impl Passage {
         let mut passage = Self { legs, along_m: 0.0 };
         passage.along_m = passage.nearest(from, f64::MIN, f64::MAX, 0.3).0;
         passage
+    }
+
+    /// The whole of an ordered route.
+    pub fn along(route: &Measure) -> Self {
+        let points = route.waypoints();
+        Self::join(&points, points.first().copied().unwrap_or_default())
     }
 
     pub fn length_m(&self) -> f64 {

@@ -131,11 +131,12 @@ const OPORD: Form = form("opord", &["id", "to"], &["from", "format"]).holding(&[
 const FRAGO: Form = form("frago", &["id", "order"], &["time", "format"]).holding(&[
     &SITUATION,
     &MISSION,
-    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &SURVEY, &RETURN]),
+    &form("execution", &[], &[]).once().holding(&[&MOVE, &ATTACK, &LIFT, &SURVEY, &RECONNOITRE, &RETURN]),
     &MOVE,
     &ATTACK,
     &LIFT,
     &SURVEY,
+    &RECONNOITRE,
     &RETURN,
     &OVERLAY,
 ]);
@@ -147,6 +148,7 @@ const MOVE: Form = form("move", &[], &["route", "to", "speed", "mode", "on-conta
 const ATTACK: Form = form("attack-by-fire", &["into"], &["from", "until"]);
 const LIFT: Form =
     form("lift", &["troops", "into"], &["escort", "from", "link-up", "route", "alternate", "speed", "mode"]);
+const RECONNOITRE: Form = form("reconnoitre", &["route"], &["speed", "mode"]);
 const RETURN: Form = form("return", &[], &["route", "speed", "mode", "on-contact"]);
 /// What `convert` makes of a task that Sortie has no word for.
 const UNSUPPORTED: Form = form("unsupported", &["name"], &[]).with_text();
@@ -168,6 +170,7 @@ const EXECUTION: Form = form("execution", &[], &["start", "after", "delay", "app
     &RETURN,
     &LIFT,
     &SURVEY,
+    &RECONNOITRE,
     &UNSUPPORTED,
 ]);
 

@@ -35,7 +35,9 @@ impl<'e> Reader<'e> {
         let overlay = self.redraw(at, element);
         let tasks = element.children.iter().flat_map(|child| match child.name {
             "execution" => child.children.as_slice(),
-            "move" | "attack-by-fire" | "lift" | "survey" | "return" => std::slice::from_ref(child),
+            "move" | "attack-by-fire" | "lift" | "survey" | "reconnoitre" | "return" => {
+                std::slice::from_ref(child)
+            }
             _ => &[],
         });
         let reports = element.all("situation").flat_map(|situation| &situation.children);
@@ -215,6 +217,7 @@ impl<'e> Reader<'e> {
                     until,
                 }
             }
+            "reconnoitre" => Task::Reconnoitre { route: route?, pace },
             "return" => Task::Return { route, pace, on_contact },
             "unsupported" => Task::Unsupported {
                 name: self.name(element.get("name"))?,

@@ -109,6 +109,18 @@ fn units_get_platforms_from_their_type_or_symbol_and_sides_from_their_symbols() 
 }
 
 #[test]
+fn a_recce_is_a_reconnaissance_for_helicopters_on_a_route() {
+    let tasks = |unit, places: &str| {
+        read(&[order(&[task("a", unit, "RECCE", places)])]).scenario.orders.remove(0).tasks
+    };
+    let (point, route) = (at(58.1, 16.0), at(58.1, 16.0) + &at(58.2, 16.0));
+    assert!(matches!(tasks("GUNS", &route)[..], [Task::Reconnoitre { .. }, Task::Return { .. }]));
+    for declined in [tasks("GUNS", &point), tasks("TANKS", &route)] {
+        assert!(matches!(declined[..], [Task::Unsupported { .. }]));
+    }
+}
+
+#[test]
 fn what_is_wrong_with_another_systems_file_is_only_noted() {
     let faults = [
         unit("GUNS", "West", "", &state(58.0, 16.0)),

@@ -26,6 +26,7 @@
     <execution start="on-order" approval="required">
       <move route="START; 35°54'N 120°58'W" to="35.9,-120.97" speed="180 km/h" mode="NOE" on-contact="destroy"/>
       <attack-by-fire from="35.9,-121; 35.91,-121; 35.91,-121.01" into="HORNET" until="all"/>
+      <reconnoitre route="BLUE" speed="40 kt" mode="low-level"/>
       <return route="BLUE" speed="97 kt" on-contact="bypass"/>
     </execution>
     <sustainment bingo-fuel="25%"/>

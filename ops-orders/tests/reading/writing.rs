@@ -129,6 +129,8 @@ fn a_round_trip_through_c2sim_lists_just_what_it_loses() {
         <execution start="on-order">
           <move route="RED" to="BRAVO" on-contact="destroy"/>
           <attack-by-fire from="CAIRO" into="HORNET" until="30%"/>
+          <reconnoitre route="RED"/>
+          <reconnoitre route="35.9,-120.97; 35.8,-120.9"/>
           <return route="RED"/>
         </execution>
         <overlay>

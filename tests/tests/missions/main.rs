@@ -8,6 +8,7 @@ mod learning;
 mod lift;
 mod orders;
 mod perception;
+mod reconnaissance;
 mod repairs;
 mod sorties;
 mod survey;

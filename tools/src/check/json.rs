@@ -64,6 +64,7 @@ fn task(task: &Task) -> Value {
         Task::Lift(_) => json!({"kind": "lift", "points": points}),
         Task::Return { .. } => json!({"kind": "return", "points": points}),
         Task::Survey(_) => json!({"kind": "survey", "points": points}),
+        Task::Reconnoitre { .. } => json!({"kind": "reconnoitre", "points": points}),
         Task::Unsupported { name, .. } => json!({"kind": "unsupported", "name": name, "points": points}),
     }
 }

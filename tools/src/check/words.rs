@@ -161,6 +161,7 @@ fn task(task: &Task) -> String {
                 dead.iter().map(|area| format!("; keep out of {}", measure(area))).collect();
             format!("Survey {hard} hard and {} soft targets{avoided}", targets.len() - hard)
         }
+        Task::Reconnoitre { route, pace } => format!("Reconnoitre {}{}", measure(route), manner(*pace, None)),
         Task::Unsupported { name, points } => {
             format!("{name}, by way of {} places (not supported)", points.len())
         }

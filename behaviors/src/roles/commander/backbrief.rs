@@ -80,6 +80,7 @@ impl Estimate {
             );
         }
         lines.extend(prospects);
+        lines.extend(self.watch(briefing, setting));
         let attacks = briefing.goals.iter().any(|goal| goal.attack().is_some());
         risks.extend(
             (attacks && self.tasking.order.enemy.is_empty())

@@ -7,7 +7,7 @@ use super::plot::Plot;
 use super::{Estimate, recovery_s};
 use crate::interface::SERVICE_S;
 use crate::reasoning::planning::{Domain, Misfit, Plan, Problem, SyntaxError};
-use crate::roles::mission::{Activity, Leg, Post, Step, StepKey};
+use crate::roles::mission::{Activity, Goal, Leg, Post, Step, StepKey};
 use crate::roles::passage::length_m;
 
 /// How long it takes to slow down, sort the formation out and settle.
@@ -171,7 +171,11 @@ impl Plot<'_> {
                     let (index, route) =
                         chart.routes.iter().enumerate().find(|(_, it)| Some(&*it.name) == argument(0))?;
                     state.at.clone_from(&route.to);
-                    let verb = if self.class().flies() { "fly" } else { "follow" };
+                    let verb = match self.goals.get(goal).and_then(Goal::reconnaissance) {
+                        Some(_) => "reconnoitre",
+                        None if self.class().flies() => "fly",
+                        None => "follow",
+                    };
                     let words = format!("{verb} {} to {}", route.name, route.to);
                     (Activity::Travel(index), words, SETTLING_S + route.expected_s)
                 }

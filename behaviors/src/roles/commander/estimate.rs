@@ -119,6 +119,7 @@ impl Estimate {
                 goal.ended = Some((Outcome::Unachievable, "the doctrine's plan leaves it out".into()));
             }
         }
+        self.account_for(&mut plot.goals, setting);
         let Plot { goals, chart, causes, .. } = plot;
         let briefing =
             Briefing { tasking: self.tasking.clone(), goals, plan, chart, steps, march, light_team, scouts };

@@ -48,8 +48,10 @@ impl Commander {
         let is_met = score.is_some_and(|(tally, share)| {
             tally.meets(share) && (tally.reported > 0 || (has_looked && tally.inside > 0))
         });
-        let needs_thought =
-            engaging || matches!(step.activity, Activity::Scout(_) | Activity::Load(_) | Activity::Unload(_));
+        let watching = briefing.watched(step).is_some();
+        let needs_thought = engaging
+            || watching
+            || matches!(step.activity, Activity::Scout(_) | Activity::Load(_) | Activity::Unload(_));
         let strayed =
             verdict == Verdict::Overdue && matches!(step.activity, Activity::Travel(_)) && !team.is_done();
         if (engaging && is_met) || (verdict != Verdict::Pending && !needs_thought && !strayed) {
@@ -95,6 +97,10 @@ impl Commander {
             } else {
                 "a frago has changed the order"
             }
+        } else if watching && step_is_over && !strayed {
+            // The estimate adds the findings, and the new plan takes them to any successor.
+            goals[step.goal].ended = Some((Outcome::Achieved, String::new()));
+            "the reconnaissance is over"
         } else if post.bingo && any(&goals, is_work) && !may_rearm {
             goals::put_off(&mut goals, "it is down to bingo fuel", true, now_s);
             "it is down to bingo fuel"
@@ -148,8 +154,9 @@ impl Commander {
                         steps.iter().filter(|step| others.iter().any(|other| other.key == step.key) == kept);
                     picked.map(|step| step.words.clone()).collect()
                 };
-                let scouted = pending.step_is_over && matches!(old.steps[index].activity, Activity::Scout(_));
-                let rest = &old.steps[index + usize::from(scouted)..];
+                let step = &old.steps[index];
+                let looks = matches!(step.activity, Activity::Scout(_)) || old.watched(step).is_some();
+                let rest = &old.steps[index + usize::from(looks && pending.step_is_over)..];
                 let causes: Vec<_> =
                     [pending.why].into_iter().chain(causes).filter(|cause| !cause.is_empty()).collect();
                 out.notes.push(Note::PlanRepaired {

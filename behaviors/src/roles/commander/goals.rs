@@ -16,7 +16,7 @@ pub fn go_home(name: &str) -> Goal {
     Goal::new(name.into(), Task::Return { route: None, pace: Pace::default(), on_contact: None }, None)
 }
 
-/// Aircraft that have attacked or lifted go home, told to or not.
+/// Aircraft that have done more than move go home, told to or not.
 pub fn take_up(tasking: &Tasking, flies: bool) -> Vec<Goal> {
     let name = |number: usize| format!("task {}.{}", tasking.version, number + 1);
     let tasks = tasking.order.tasks.iter().enumerate();
@@ -25,7 +25,7 @@ pub fn take_up(tasking: &Tasking, flies: bool) -> Vec<Goal> {
         _ => vec![Goal::new(name(at), task.clone(), Some(at))],
     };
     let mut goals: Vec<_> = tasks.flat_map(goals_of).collect();
-    if flies && goals.last().is_some_and(|goal| goal.attack().is_some() || goal.lift().is_some()) {
+    if flies && goals.last().is_some_and(Goal::is_an_end) {
         goals.push(go_home(&name(tasking.order.tasks.len())));
     }
     goals
@@ -79,6 +79,7 @@ pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
     });
     let ended = Some((Outcome::Irrelevant, "the lift is called off".to_owned()));
     goals.extend(called_off.map(|goal| Goal { ended: ended.clone(), ..goal.clone() }));
+    let past = goals.len();
     for goal in take_up(new, flies) {
         let is_flown = goal.lift().is_some_and(|lift| Some(&lift.troops) == flying.as_ref());
         flying.take_if(|_| is_flown && goal.leg() == Some(Leg::Insert));
@@ -92,6 +93,13 @@ pub fn amend(goals: &mut Vec<Goal>, old: &Tasking, new: &Tasking, flies: bool) {
             None => goals.push(goal),
         }
     }
+    // A reconnaissance that is broken off must still tell what it has found.
+    let is_begun = |goal: &Goal| goal.reconnaissance().is_some() && goal.waypoints_passed > 0;
+    let broken_off = |goal: Goal| {
+        let ended = goal.ended.clone().or(Some((Outcome::Irrelevant, "it is broken off".into())));
+        Goal { ended, shelved: false, ..goal }
+    };
+    goals.splice(past..past, remaining.into_iter().filter(is_begun).map(broken_off));
 }
 
 /// Whether they are only moves and attacks, among which a commander can choose.
@@ -168,16 +176,15 @@ pub fn conclude(goals: &[Goal], ledger: &Ledger) -> Option<(Outcome, String)> {
     }
     let failure =
         weighed.iter().map(|(_, ending)| ending).find(|(outcome, _)| *outcome == Outcome::Unachievable);
-    let attacks = || weighed.iter().filter(|(goal, _)| goal.attack().is_some());
-    let is_one_of_several = attacks().count() > 1 && attacks().any(|(_, ending)| Some(ending) == failure);
+    // These stand or fall each by itself, so the failure of one does not hide the others.
+    let apart = || weighed.iter().filter(|(goal, _)| goal.is_an_end() && goal.lift().is_none());
+    let is_one_of_several = apart().count() > 1 && apart().any(|(_, ending)| Some(ending) == failure);
     let has_failed = failure.is_some();
     if has_failed && !is_one_of_several {
         return failure.cloned();
     }
-    // The moves are only a means to the attacks and the lifts.
-    let is_an_end = |goal: &Goal| goal.attack().is_some() || goal.lift().is_some();
-    if weighed.iter().any(|(goal, _)| is_an_end(goal)) {
-        weighed.retain(|(goal, _)| is_an_end(goal));
+    if weighed.iter().any(|(goal, _)| goal.is_an_end()) {
+        weighed.retain(|(goal, _)| goal.is_an_end());
     } else {
         weighed.drain(..weighed.len().saturating_sub(1));
     }

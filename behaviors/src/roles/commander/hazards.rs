@@ -19,6 +19,8 @@ const TOO_CLOSE_M: f64 = 2000.0;
 const WATCH_M: f64 = 6500.0;
 /// An area that closes within this time is treated as closed already.
 const FORESIGHT_S: f64 = 1200.0;
+/// A ring to keep out of goes at most this share of the way to a route's end.
+const SHRUNK: f64 = 0.9;
 const MOST_DANGERS: usize = 24;
 const EYE_M: f64 = 3.0;
 
@@ -149,7 +151,7 @@ impl Hazards {
         // A ring that holds an end shrinks, so that the route at least goes no deeper.
         let ring = |eye: Geodetic, radius_m: f64, sight_m| {
             let nearer_end_m = eye.place.distance_m(from).min(eye.place.distance_m(to));
-            Threat { eye, sight_m, keep_out_m: radius_m.min(0.9 * nearer_end_m) }
+            Threat { eye, sight_m, keep_out_m: radius_m.min(SHRUNK * nearer_end_m) }
         };
         let dangers = self
             .dangers
@@ -168,6 +170,11 @@ impl Hazards {
 }
 
 impl Danger {
+    /// A way round that begins and ends this far off keeps its whole margin.
+    pub(super) fn stand_off_m(&self) -> f64 {
+        (self.reach_m + MARGIN_M) / SHRUNK
+    }
+
     fn bears_on(&self, place: LatLon, height_agl_m: f64, terrain: &Terrain) -> bool {
         let distance_m = self.eye.place.distance_m(place) - MARGIN_M / 2.0;
         let seen = || {

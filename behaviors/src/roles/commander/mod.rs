@@ -18,6 +18,7 @@ mod positions;
 mod posts;
 mod prospects;
 mod rearming;
+mod reconnaissance;
 mod report;
 mod routes;
 mod search;

@@ -276,6 +276,7 @@ impl<'a> Plot<'a> {
             }
             Task::AttackByFire { .. } => self.draw_attack(index)?,
             Task::Lift(lift) => self.draw_leg(index, lift)?,
+            Task::Reconnoitre { route, pace } => self.draw_reconnaissance(index, route, *pace)?,
             Task::Survey(_) => return Err(unachievable("only unmanned aircraft can fly a survey")),
             Task::Unsupported { name, .. } => {
                 return Err(unachievable(format!("it cannot carry out a {name}")));

@@ -5,6 +5,7 @@ mod lessons;
 mod progress;
 mod senses;
 mod standing;
+mod watch;
 
 use std::sync::Arc;
 
@@ -28,6 +29,7 @@ use crate::reasoning::perception::Picture;
 use crate::reasoning::strain::Strain;
 use crate::reasoning::teamwork::{Abilities, Rank, Worth};
 use standing::Solo;
+pub(super) use watch::sure_sight_m;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Role {

@@ -4,7 +4,7 @@ use super::Crew;
 use crate::interface::{Contact, Note, Outbox, Own, Percepts, Setting, Stance};
 use crate::reasoning::perception::{News, Track};
 use crate::reasoning::teamwork::Worth;
-use crate::roles::mission::{Activity, Call, Duty, Fact, SEARCH_M, part_id};
+use crate::roles::mission::{Activity, Call, Duty, Fact, Goal, SEARCH_M, part_id};
 
 /// An aircraft that has not been seen for this long could be anywhere.
 const AIR_MEMORY_S: f64 = 40.0;
@@ -65,9 +65,12 @@ impl Crew {
             }
         }
         let aim = self.controls.aim.map(|aim| aim.target);
-        let area =
-            self.plan().and_then(|(briefing, step)| briefing.goals.get(briefing.steps[step].goal)?.attack());
-        let area = area.filter(|_| self.picture.is_overfull()).map(|(area, _)| area.shape.circle());
+        let goal = self.plan().and_then(|(briefing, step)| briefing.goals.get(briefing.steps[step].goal));
+        let area = goal.and_then(Goal::attack).filter(|_| self.picture.is_overfull());
+        let area = area.map(|(area, _)| area.shape.circle());
+        if percepts.swept && goal.and_then(Goal::reconnaissance).is_some() {
+            self.watch_route(now_s, setting, own);
+        }
         self.picture.trim(|track: &Track| match track.is_live_enemy() {
             _ if aim == Some(track.contact.id) => 1e6,
             true => {

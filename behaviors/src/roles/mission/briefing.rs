@@ -31,6 +31,14 @@ pub struct Briefing {
     pub scouts: usize,
 }
 
+impl Briefing {
+    /// The route that a step reconnoitres, with the name of its goal.
+    pub fn watched(&self, step: &Step) -> Option<(&str, &Measure)> {
+        let goal = self.goals.get(step.goal).filter(|_| matches!(step.activity, Activity::Travel(_)))?;
+        Some((&goal.name, goal.reconnaissance()?))
+    }
+}
+
 /// One of the order's tasks, or one that the commander has added.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Goal {
@@ -77,6 +85,16 @@ impl Goal {
         if let Task::AttackByFire { into, until, .. } = &self.task { Some((into, *until)) } else { None }
     }
 
+    /// The route that it is to reconnoitre.
+    pub fn reconnaissance(&self) -> Option<&Measure> {
+        if let Task::Reconnoitre { route, .. } = &self.task { Some(route) } else { None }
+    }
+
+    /// Whether it is what an order is for. A move is only a means.
+    pub fn is_an_end(&self) -> bool {
+        matches!(self.task, Task::AttackByFire { .. } | Task::Lift(_) | Task::Reconnoitre { .. })
+    }
+
     pub fn shelve(&mut self, ending: (Outcome, String)) {
         (self.ended, self.shelved) = (Some(ending), true);
     }
@@ -100,6 +118,7 @@ impl Goal {
             },
             Task::Return { .. } => "return".into(),
             Task::Survey(_) => "survey".into(),
+            Task::Reconnoitre { route, .. } => format!("reconnoitre {}", route.name),
             Task::Unsupported { name, .. } => name.clone(),
         }
     }

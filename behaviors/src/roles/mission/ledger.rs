@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sortie_ops_orders::{Catalogue, EnemyReport, Measure, Order};
 use sortie_terrain::LatLon;
 
-use super::{Logbook, Package};
+use super::{Findings, Logbook, Package};
 use crate::interface::{Contact, ContactId};
 use crate::reasoning::teamwork::Rank;
 
@@ -38,6 +38,9 @@ pub struct Ledger {
     survived: BTreeMap<ContactId, Vec<(Rank, u8)>>,
     pub package: Package,
     pub logbook: Logbook,
+    /// Of each reconnaissance, by the name of its goal.
+    #[serde(default)]
+    pub findings: BTreeMap<String, Findings>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,6 +3,7 @@
 mod briefing;
 mod chart;
 mod fact;
+mod findings;
 mod ledger;
 mod lift;
 mod logbook;
@@ -12,6 +13,7 @@ mod tasking;
 pub use briefing::{ARMED, Activity, Briefing, Duty, GUN, Goal, SCOUT, Step, StepKey, Whereabouts};
 pub use chart::{Chart, Danger, FiringPoint, Place, Position, Post, Route, height_agl_m};
 pub use fact::Fact;
+pub use findings::{FLANK_M, Findings, STATION_M};
 pub use ledger::{Entry, Ledger, SEARCH_M, reports_of};
 pub use lift::{LOADED, Landing, Leg, Wave, Zone};
 pub use logbook::{Account, BAND_M, Logbook, Shot, approach};

@@ -119,6 +119,7 @@ impl<'a> Scribe<'a> {
             }
             Task::Lift(lift) => return self.lift(lift, draft),
             Task::Survey(_) => Draft { kind: "survey", code: "RECCE", measures, ..draft },
+            Task::Reconnoitre { .. } => Draft { kind: "reconnoitre", code: "RECCE", measures, ..draft },
             Task::Unsupported { name, points } => {
                 let code = CODES.split_whitespace().find(|code| code == name).unwrap_or("UseCapability");
                 Draft { kind: name, code, points: points.clone(), ..draft }

@@ -97,6 +97,11 @@ impl<'a> Sketch<'a> {
                 Role::Attack => self.attack(&own),
                 Role::Carry => self.lift(&own),
                 Role::Survey => self.survey(step),
+                Role::Reconnoitre => {
+                    let route = self.route(step, &step.points);
+                    self.add(step, Tag::new("reconnoitre").maybe("route", route));
+                    true
+                }
                 _ => {
                     let places = Some(Style::Exact.places(&step.waypoints())).filter(|list| !list.is_empty());
                     self.add(step, Tag { text: places, ..Tag::new("unsupported").with("name", step.word) });

@@ -6,7 +6,7 @@ use super::Cast;
 use crate::c2sim::message::{Place, Task, Timing};
 use crate::c2sim::{ListedTask, Register};
 use crate::foreign::{Graphic, Notes, Profile};
-use crate::{MeasureKind, Platform};
+use crate::{Class, MeasureKind, Platform};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
@@ -19,6 +19,8 @@ pub enum Role {
     Debark,
     Escort,
     Survey,
+    /// It has a survey's codes, and is told from one by its unit.
+    Reconnoitre,
     Execute,
     Unsupported,
 }
@@ -47,6 +49,7 @@ impl Role {
             Role::Embark | Role::Carry | Role::Debark => "lift",
             Role::Escort => "escort",
             Role::Survey => "survey",
+            Role::Reconnoitre => "reconnoitre",
             Role::Execute => "execute",
             Role::Unsupported => "unsupported",
         }
@@ -118,6 +121,7 @@ impl<'a> Step<'a> {
         let role = match ROLES.iter().find(|(_, codes)| has_code(codes)) {
             // C2SIM has no code for going home.
             Some((Role::Move, _)) if is_return(if is_ours { word } else { &task.name }) => Role::Return,
+            Some((Role::Survey, _)) if is_ours && word == Role::Reconnoitre.kind() => Role::Reconnoitre,
             row => row.map_or(Role::Unsupported, |row| row.0),
         };
         let on_trust =
@@ -142,8 +146,13 @@ impl<'a> Step<'a> {
         match self.role {
             Role::Unsupported => self.decline("is not supported", notes),
             Role::Survey if !self.has_only(|platform| platform.unmanned) => {
-                self.decline("is supported only for unmanned aircraft", notes)
+                if self.has_route() && self.has_only(|platform| platform.class == Class::Helicopter) {
+                    self.role = Role::Reconnoitre
+                } else {
+                    self.decline("is supported only for unmanned aircraft, or helicopters on a route", notes)
+                }
             }
+            Role::Reconnoitre if !self.has_route() => self.decline("has no route", notes),
             Role::Move | Role::Survey if !self.has_ground() => self.decline("has no place", notes),
             Role::Attack if !self.has_ground() && self.enemies().all(|enemy| enemy.at.is_none()) => {
                 self.decline("has no place and no target", notes)
@@ -163,6 +172,11 @@ impl<'a> Step<'a> {
     pub fn has_ground(&self) -> bool {
         !self.points.is_empty()
             || self.graphics.iter().any(|graphic| graphic.measure.kind != MeasureKind::Line)
+    }
+
+    fn has_route(&self) -> bool {
+        self.points.windows(2).any(|leg| leg[0] != leg[1])
+            || self.graphics.iter().any(|graphic| graphic.measure.kind == MeasureKind::Route)
     }
 
     /// True also of a unit that is not known.

@@ -105,6 +105,9 @@ impl Writer<'_> {
                 manner(Tag::new("return").maybe("route", given(route)), *pace, *on_contact)
             }
             Task::Survey(survey) => self.survey(survey),
+            Task::Reconnoitre { route, pace } => {
+                manner(Tag::new("reconnoitre").with("route", self.mention(route)), *pace, None)
+            }
             Task::Unsupported { name, points } => {
                 let text = (!points.is_empty()).then(|| self.style.places(points));
                 Tag { text, ..Tag::new("unsupported").with("name", name) }

@@ -37,6 +37,7 @@ const TASKS = {
     { name: "height", label: "Height", hint: FREE },
     { name: "within", label: "Within", hint: "While fuel lasts" },
   ],
+  reconnoitre: [{ name: "route", label: "Route", names: "route" }, ...PACE],
   return: [ROUTE],
 };
 
