@@ -61,15 +61,15 @@ def lay_out(binary: Path, prefix: Path) -> None:
 
 
 def credit_crates(folder: Path) -> None:
-    """The licence of each crate that is compiled into the binary."""
+    """The licence of each crate that is compiled into the binary. A few crates name theirs, but hold no text."""
     tree = run("cargo", "tree", "--locked", "-p", "sortie", "--edges", "normal,no-proc-macro", "--prefix", "none")
     linked = set(re.findall(r"^(\S+) v(\S+)", tree, re.MULTILINE))
     host = run("rustc", "--print", "host-tuple").strip()
     crates = json.loads(run("cargo", "metadata", "--locked", "--format-version", "1", "--filter-platform", host))
-    index = "crate\tversion\tlicence\n"
+    index = "crate\tversion\tlicence\tauthors\n"
     for crate in crates["packages"]:
         if crate["source"] and (crate["name"], crate["version"]) in linked:
-            index += f"{crate['name']}\t{crate['version']}\t{crate['license']}\n"
+            index += f"{crate['name']}\t{crate['version']}\t{crate['license']}\t{', '.join(crate['authors'])}\n"
             for file in Path(crate["manifest_path"]).parent.iterdir():
                 if re.match("licen[cs]e|unlicense|copying|copyright|notice", file.name, re.IGNORECASE):
                     copy(file, folder / f"{crate['name']}-{crate['version']}" / file.name)
