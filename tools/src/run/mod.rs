@@ -45,14 +45,14 @@ pub use resume::Resume;
 use snapshot::{Charter, Snapshot};
 
 const DEMOS: [(&str, &str); 8] = [
-    ("deep-attack", include_str!("../../../scenarios/deep-attack.xml")),
-    ("contact", include_str!("../../../scenarios/contact.xml")),
-    ("battalion", include_str!("../../../scenarios/battalion.xml")),
-    ("lift", include_str!("../../../scenarios/lift.xml")),
-    ("battalion-lift", include_str!("../../../scenarios/battalion-lift.xml")),
-    ("three-sorties", include_str!("../../../scenarios/three-sorties.xml")),
-    ("survey", include_str!("../../../scenarios/survey.xml")),
-    ("reconnaissance", include_str!("../../../scenarios/reconnaissance.xml")),
+    ("deep-attack", include_str!("../../scenarios/deep-attack.xml")),
+    ("contact", include_str!("../../scenarios/contact.xml")),
+    ("battalion", include_str!("../../scenarios/battalion.xml")),
+    ("lift", include_str!("../../scenarios/lift.xml")),
+    ("battalion-lift", include_str!("../../scenarios/battalion-lift.xml")),
+    ("three-sorties", include_str!("../../scenarios/three-sorties.xml")),
+    ("survey", include_str!("../../scenarios/survey.xml")),
+    ("reconnaissance", include_str!("../../scenarios/reconnaissance.xml")),
 ];
 
 #[derive(Args)]
