@@ -242,3 +242,15 @@ fn any_crew_can_say_what_it_is_doing_why_and_what_it_waits_for() {
     let wait = explanation.waiting.unwrap();
     assert!(wait.what == "the scouts' call" && (wait.since_s..wait.deadline_s).contains(&world.now_s()));
 }
+
+#[test]
+fn a_flight_that_strays_off_the_map_comes_back_above_rising_ground() {
+    let (south_west, north_east) = (LatLon::new(36.0, 9.0), LatLon::new(36.02, 9.04));
+    let ramp = Terrain::from_fn(south_west, north_east, 3.0, |at| 20_000.0 * (at.lon_deg - 9.0));
+    // The route runs along the edge, so the left-hand lane lies beyond it.
+    let xml = r#"<scenario><force side="friendly"><unit name="A CO" at="36.017,9.004"><platform type="AH-64D" count="4"/></unit></force>
+        <opord id="1" to="A CO"><execution><move route="36.01995,9.008; 36.01995,9.016; 36.014,9.02" mode="contour"/></execution></opord></scenario>"#;
+    let run = Mission::new(xml, ramp).run();
+    assert!(run.tracks.values().flatten().any(|fix| fix.place.lat_deg > north_east.lat_deg));
+    assert_eq!(run.unit("A CO").lost, 0);
+}

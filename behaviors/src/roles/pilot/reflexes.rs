@@ -151,11 +151,6 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     );
 
     let stopping_m = speed_mps * (1.5 + speed_mps / (1.6 * mobility.acceleration_mps2));
-    let probe = |velocity: Offset, seconds: f64| {
-        let direction = velocity.try_normalize(0.3)?;
-        let length_m = (20.0 + seconds * velocity.norm()).min(wish.run_m.max(stopping_m) + 10.0);
-        Some(terrain.climb_to_clear(own.at, own.moved(direction * length_m), clearance_m))
-    };
     let mut limit_mps =
         if agl_m < HOVER_AGL_M - 1.0 && speed_mps < 6.0 { (agl_m - 2.0).max(0.0) * 2.0 } else { f64::MAX };
     let far_s = 4.0 + speed_mps / 7.0;
@@ -164,22 +159,19 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     let is_steady = speed_mps > 1.0 && (turning - own.velocity).norm() * far_s < 0.5 * speed_mps;
     let probes = [(turning, far_s, false), (own.velocity, far_s, false), (own.velocity, 4.0, true)];
     for &(velocity, seconds, is_near) in &probes[usize::from(is_steady)..] {
-        match probe(velocity, seconds) {
-            Some(Some(gradient)) => {
-                let needed_mps = gradient * speed_mps.max(2.0);
-                if is_near || needed_mps > 0.4 * mobility.climb_mps {
-                    climb_mps = climb_mps.max(if needed_mps > 0.0 {
-                        1.25 * needed_mps
-                    } else {
-                        needed_mps.min(-1.0)
-                    });
-                }
-                limit_mps = limit_mps.min(0.65 * mobility.climb_mps / gradient.max(1e-3));
-            }
+        let Some(direction) = velocity.try_normalize(0.3) else { continue };
+        let way = direction * (20.0 + seconds * velocity.norm()).min(wish.run_m.max(stopping_m) + 10.0);
+        let gradient = terrain.climb_to_clear(own.at, own.moved(way), clearance_m).unwrap_or_else(|| {
             // The map ends there.
-            Some(None) => limit_mps = limit_mps.min(if is_near { 4.0 } else { 0.7 * speed_mps + 4.0 }),
-            None => {}
+            limit_mps = limit_mps.min(if is_near { 4.0 } else { 0.7 * speed_mps + 4.0 });
+            climb_over_what_is_known(way, clearance_m, s)
+        });
+        let needed_mps = gradient * speed_mps.max(2.0);
+        if is_near || needed_mps > 0.4 * mobility.climb_mps {
+            climb_mps =
+                climb_mps.max(if needed_mps > 0.0 { 1.25 * needed_mps } else { needed_mps.min(-1.0) });
         }
+        limit_mps = limit_mps.min(0.65 * mobility.climb_mps / gradient.max(1e-3));
     }
     if ceiling_m < f64::MAX {
         // Under a ceiling it goes no faster than it can follow the ground, down as well as up.
@@ -194,4 +186,15 @@ fn follow_terrain(wish: &Wish, s: &Situation) -> (Steering, bool) {
     }
     let steering = Steering { velocity: wish.velocity.cap_magnitude(limit_mps), climb_mps, face: wish.face };
     (steering, limit_mps < 0.6 * speed_mps.min(wish.velocity.norm()) && speed_mps > 15.0)
+}
+
+/// The gradient for a way that is partly off the map. One who has strayed off it may come back where the ground is higher.
+fn climb_over_what_is_known(way: Offset, clearance_m: f64, s: &Situation) -> f64 {
+    const SAMPLES: u8 = 16;
+    let gradients = (1..=SAMPLES).filter_map(|sample| {
+        let part = way * f64::from(sample) / f64::from(SAMPLES);
+        let ground_msl_m = s.setting.terrain.height_msl_m(s.own.moved(part))?;
+        Some((ground_msl_m + clearance_m - s.own.at.height_msl_m) / part.norm().max(5.0))
+    });
+    gradients.fold(-1.0, f64::max)
 }
