@@ -153,3 +153,16 @@ fn selective_talk_is_a_fraction_of_telling_everything_and_silence_is_less() {
     });
     assert!(5 * selective <= everything && silence < selective, "{everything} {selective} {silence}");
 }
+
+#[test]
+fn a_deaf_successor_who_is_revived_does_not_conclude_the_order_again() {
+    let run = Mission::deep_attack()
+        .umpire(Mute, [2], When::At(60.0))
+        .umpire(Kill, [1], When::At(80.0))
+        .umpire(Kill, [2], When::At(260.0))
+        .umpire(Revive, [2], When::Into("regroup", 0.0))
+        .run();
+    let conclusions = run.notes().filter(|(.., note)| matches!(note, Note::OrderEnded { .. }));
+    assert_eq!(Vec::from_iter(conclusions.map(|(_, by, _)| by)), ["A CO/3"]);
+    assert!(run.is_home("A CO/2"));
+}

@@ -65,8 +65,11 @@ impl Crew {
                 self.station = own.at.place;
             }
         }
-        if revived && self.commander.tasking().is_some() {
-            self.rejoin(now_s);
+        match &mut self.solo {
+            // What it knows of the order is out of date, so it stays apart until it hears somebody.
+            Some(solo) if revived && solo.cut_off => solo.planning = false,
+            _ if revived && self.commander.tasking().is_some() => self.rejoin(now_s),
+            _ => {}
         }
     }
 
