@@ -175,7 +175,7 @@ bench-survey: build test-packages
 bench-reading:
 	cargo bench --locked -p sortie-ops-orders --bench reading
 
-# Every benchmark. It takes an hour or two, and wants the machine to itself.
+# Every benchmark. It wants the machine to itself.
 .PHONY: bench bench-pilots bench-commands build-front
 bench: bench-pilots bench-commands bench-batch bench-dis bench-hla bench-terrain bench-planner bench-learning \
 	bench-survey bench-reading bench-web
