@@ -49,8 +49,8 @@ def soar_us() -> float:
     return 1e6 * min(rounds) / DECISIONS
 
 
-def free_port(kind: int) -> int:
-    with socket.socket(type=kind) as probe:
+def free_port() -> int:
+    with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
 
@@ -118,7 +118,7 @@ class Bench:
             self.publish(scenario, speed, seconds)
 
     def publish(self, scenario: Path, speed: str, seconds: int) -> None:
-        address, figures = f"127.0.0.1:{free_port(socket.SOCK_STREAM)}", dict[str, float]()
+        address, figures = f"127.0.0.1:{free_port()}", dict[str, float]()
 
         def watch() -> None:
             for _ in range(20 * seconds):

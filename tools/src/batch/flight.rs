@@ -17,11 +17,10 @@ use super::design::Run;
 use super::row::{Row, Tally};
 use super::study::Study;
 use crate::failure::Failure;
-use crate::run::{has_lasted, is_whole_second};
+use crate::run::{MOST_THREADS, has_lasted, is_whole_second};
 
 /// Without `--duration`, a run that lasts this long is taken never to end.
 pub const LONGEST_S: f64 = 24.0 * 3600.0;
-const MOST_THREADS: usize = 1024;
 /// As much as a lone run has, on the main thread.
 const STACK_BYTES: usize = 8 << 20;
 

@@ -44,6 +44,9 @@ pub use replay::Replay;
 pub use resume::Resume;
 use snapshot::{Charter, Snapshot};
 
+/// A larger `--threads` is taken as this.
+pub const MOST_THREADS: usize = 1024;
+
 const DEMOS: [(&str, &str); 8] = [
     ("deep-attack", include_str!("../../scenarios/deep-attack.xml")),
     ("contact", include_str!("../../scenarios/contact.xml")),
@@ -203,7 +206,6 @@ impl Options {
 }
 
 pub fn start_threads(threads: Option<NonZeroUsize>) -> Result<(), Failure> {
-    const MOST_THREADS: usize = 1024;
     let threads = threads.map_or(0, |threads| threads.get().min(MOST_THREADS));
     rayon::ThreadPoolBuilder::new().num_threads(threads).build_global().map_err(Failure::other)
 }
